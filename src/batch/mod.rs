@@ -1,0 +1,1 @@
+//! Loading, checking and learning over a repository of metamodels.

@@ -1,0 +1,1 @@
+//! Whether rules imply each other, with a witness where they do not.

@@ -1,0 +1,1 @@
+//! The metamodel: packages, classes, features and types in arenas.

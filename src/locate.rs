@@ -1,0 +1,1 @@
+//! From a URI to a file: relative paths, nsURIs and `platform:` URIs.

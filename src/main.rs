@@ -1,0 +1,3 @@
+//! The `wellform` binary.
+
+fn main() {}

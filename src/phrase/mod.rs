@@ -1,0 +1,1 @@
+//! A typed expression to a rule name and an English sentence.

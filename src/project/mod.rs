@@ -1,0 +1,1 @@
+//! What a folder holds: metamodels, rules and labelled examples.

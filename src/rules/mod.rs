@@ -1,0 +1,1 @@
+//! Named invariants, read from and written to Complete OCL and Ecore annotations.

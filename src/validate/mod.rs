@@ -1,0 +1,1 @@
+//! Rules and multiplicities against models, with the reason for each violation.

@@ -1,0 +1,1 @@
+//! Tests of the binary and the public library, built as one program to keep linking short.
