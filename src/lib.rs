@@ -1,5 +1,6 @@
 //! Learns OCL invariants for Ecore metamodels from example models, and checks models against them.
 
+pub mod atomic;
 pub mod batch;
 #[doc(hidden)]
 pub mod cli;
@@ -8,6 +9,7 @@ pub mod diagnostic;
 pub mod ecore;
 pub mod experiment;
 pub mod generate;
+mod id;
 pub mod learn;
 pub mod locate;
 pub mod model;

@@ -1,1 +1,16 @@
-//! The object graph.
+//! The object graph: objects in an arena, interned strings, an extent for each class, and edits that can be undone.
+//!
+//! The graph knows no OCL and no file format.
+
+mod edit;
+mod graph;
+mod links;
+mod strings;
+#[cfg(test)]
+mod tests;
+mod values;
+
+pub use edit::Checkpoint;
+pub use graph::{FileId, Model, ObjectId};
+pub use strings::{StrId, Strings};
+pub use values::Datum;
