@@ -1,1 +1,86 @@
-//! The command line: a file for each command.
+//! The command line. Each command has a file: arguments in, library call, result out.
+
+pub mod args;
+mod completions;
+mod manual;
+pub mod terminal;
+
+use std::num::NonZero;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::diagnostic::{Diagnostic, Result};
+
+/// Room for the deepest OCL expression that is accepted, even in a debug build. Only the part in use takes memory.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Learns OCL invariants for Ecore metamodels from example models, and checks models against them
+#[derive(Debug, Parser)]
+#[command(name = "wellform", version, max_term_width = 110, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", display_order = 900)]
+    threads: Option<NonZero<u16>>,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  wellform learn my-project --out rules.ocl    Learn rules from the models in a project
+  wellform check my-project                    Check the models against the project's rules
+
+Exit status: 0 done, 1 a violation or a difference was found, 2 an input could not be used.";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Completions(completions::Args),
+    Manual(manual::Args),
+}
+
+impl Command {
+    fn run(self) -> Result<Status> {
+        match self {
+            Command::Completions(args) => completions::run(args),
+            Command::Manual(args) => manual::run(args),
+        }
+    }
+}
+
+/// How a command ended. The greater of two outranks the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// The job is done, and nothing is wrong.
+    Done = 0,
+    /// A violation or a difference was found.
+    Found = 1,
+    /// An input could not be used.
+    Unusable = 2,
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let status = run(Cli::parse()).unwrap_or_else(|error| {
+        terminal::complain([&error]);
+        Status::Unusable
+    });
+    ExitCode::from(status as u8)
+}
+
+fn run(cli: Cli) -> Result<Status> {
+    let threads = cli.threads.map_or(0, |threads| threads.get().into());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
+    let pool = pool.map_err(|cause| Diagnostic::error(format!("cannot start threads: {cause}")))?;
+    pool.install(|| cli.command.run())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn arguments_are_consistent() {
+        super::Cli::command().debug_assert();
+    }
+}

@@ -1,1 +1,4 @@
 //! Tests of the binary and the public library, built as one program to keep linking short.
+
+mod frame;
+mod support;
