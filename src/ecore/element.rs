@@ -329,6 +329,19 @@ impl<S> Scalar<S> {
         }
     }
 
+    /// A key for hashing, equal for values that are stored alike.
+    pub fn identity(&self) -> (std::mem::Discriminant<Self>, u64, Option<&S>) {
+        let (number, text) = match self {
+            Scalar::Null => (0, None),
+            Scalar::Bool(value) => ((*value).into(), None),
+            Scalar::Int(value) | Scalar::Date(value) => (*value as u64, None),
+            Scalar::Real(value) => (value.to_bits(), None),
+            Scalar::Literal(literal) => (literal.index() as u64, None),
+            Scalar::BigInt(text) | Scalar::Decimal(text) | Scalar::Text(text) => (0, Some(text)),
+        };
+        (std::mem::discriminant(self), number, text)
+    }
+
     /// Whether there is no value.
     pub fn is_null(&self) -> bool {
         matches!(self, Scalar::Null)

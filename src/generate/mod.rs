@@ -1,1 +1,7 @@
 //! Seeded edits of models, and the search for a model that meets or breaks given rules.
+
+mod edit;
+mod pool;
+
+pub use edit::{Edit, Editor, Site, random_instance};
+pub use pool::Pool;
