@@ -128,16 +128,11 @@ impl Editor {
     /// Tries `edit` at `site`. If that changes nothing, would break a multiplicity, or the site is gone, the model is
     /// left as it was and the answer is `false`.
     pub fn apply(&self, model: &mut Model, site: Site, edit: Edit, rng: &mut impl Rng) -> bool {
-        let checkpoint = model.checkpoint();
-        let done = is_present(model, site)
-            && self.attempt(model, site, edit, rng).is_some()
-            && self.keeps_bounds(model, &checkpoint);
-        if done {
-            model.commit(checkpoint)
-        } else {
-            model.rollback(checkpoint)
-        }
-        done
+        model.attempt(|model, checkpoint| {
+            is_present(model, site)
+                && self.attempt(model, site, edit, rng).is_some()
+                && self.keeps_bounds(model, checkpoint)
+        })
     }
 
     fn attempt(&self, model: &mut Model, site: Site, edit: Edit, rng: &mut impl Rng) -> Option<()> {

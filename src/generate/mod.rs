@@ -2,6 +2,8 @@
 
 mod edit;
 mod pool;
+mod shrink;
 
 pub use edit::{Edit, Editor, Site, random_instance};
 pub use pool::Pool;
+pub use shrink::shrink;

@@ -153,6 +153,18 @@ impl Model {
         self.open_checkpoints -= 1;
     }
 
+    /// Runs `change`, and undoes it if it answers `false`. It gets the checkpoint from before it began.
+    pub fn attempt(&mut self, change: impl FnOnce(&mut Model, &Checkpoint) -> bool) -> bool {
+        let checkpoint = self.checkpoint();
+        let kept = change(self, &checkpoint);
+        if kept {
+            self.commit(checkpoint)
+        } else {
+            self.rollback(checkpoint)
+        }
+        kept
+    }
+
     /// What changed since `checkpoint`, with repeats: a feature of an object, or (`None`) its class or its existence.
     pub fn changes_since(
         &self,
