@@ -1,0 +1,90 @@
+//! What to call an object in a message.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use crate::ecore::{Feature, Scalar};
+use crate::model::{Model, ObjectId};
+
+/// Longer text is cut short in a message.
+const LONGEST_TEXT: usize = 80;
+/// How many containers up a name is sought.
+const NEAR: usize = 8;
+
+/// The name by which its author knows `object`: the value of its `name`, else of its id, its title or the like.
+pub fn object_name(model: &Model, object: ObjectId) -> Option<Cow<'_, str>> {
+    let metamodel = model.metamodel();
+    let attributes = metamodel.layout(model.class_of(object)).attributes.iter();
+    let names = attributes.filter_map(|&attribute| {
+        let rank = rank(&metamodel[attribute])?;
+        match model.resolve(model.value(object, attribute)) {
+            Scalar::Text(text) | Scalar::BigInt(text) if !text.trim().is_empty() => Some((rank, text.into())),
+            Scalar::Int(number) => Some((rank, number.to_string().into())),
+            _ => None,
+        }
+    });
+    names.min_by_key(|&(rank, _)| rank).map(|(_, name)| name)
+}
+
+/// How well an attribute names its object; less is better.
+fn rank(attribute: &Feature) -> Option<usize> {
+    const WORDS: [&str; 6] = ["name", "id", "title", "label", "key", "term"];
+    let name = &attribute.name;
+    let word = WORDS.iter().position(|word| name.eq_ignore_ascii_case(word));
+    match word {
+        _ if attribute.is_many() => None,
+        Some(0) => Some(0),
+        _ if attribute.is_id => Some(1),
+        Some(position) => Some(position + 1),
+        None => (name.ends_with("Name") || name.ends_with("_name") || name == "identifier").then_some(WORDS.len() + 1),
+    }
+}
+
+/// The class and the name of `object`, as in `State 'Idle'`. Where it has no name, its place stands in.
+pub fn describe(model: &Model, object: ObjectId) -> String {
+    let mut text = [class_name(model, object), " "].concat();
+    match object_name(model, object) {
+        Some(name) => push_quoted(&mut text, &name),
+        None => push_place(&mut text, model, object),
+    }
+    text
+}
+
+/// As [`describe`], for a message that gives the place already: `Region in State 'Idle'`.
+pub(super) fn describe_subject(model: &Model, object: ObjectId) -> String {
+    let class = class_name(model, object);
+    match model.ancestry(object).take(NEAR).find(|&holder| object_name(model, holder).is_some()) {
+        Some(holder) if holder == object => describe(model, object),
+        Some(holder) => format!("{class} in {}", describe(model, holder)),
+        None => class.to_owned(),
+    }
+}
+
+fn class_name(model: &Model, object: ObjectId) -> &str {
+    &model.metamodel()[model.class_of(object)].name
+}
+
+/// Appends `(line 12)`, with the file if that is not the model's own.
+pub(super) fn push_place(out: &mut String, model: &Model, object: ObjectId) {
+    let place = model.place(object);
+    let _ = match place.line() {
+        Some(line) if model.is_own(object) => write!(out, "(line {line})"),
+        Some(line) => write!(out, "({}:{line})", place.path.display()),
+        None => write!(out, "#{}", object.index()),
+    };
+}
+
+/// Appends a user's text between quotes, on one line, and with nothing that a terminal would act on.
+pub(super) fn push_quoted(out: &mut String, text: &str) {
+    let end = text.char_indices().nth(LONGEST_TEXT).map_or(text.len(), |(end, _)| end);
+    out.push('\'');
+    push_printable(out, &text[..end]);
+    out.push_str(if end < text.len() { "…'" } else { "'" });
+}
+
+/// Appends `text` with its control characters spelt out.
+pub(super) fn push_printable(out: &mut String, text: &str) {
+    for character in text.chars() {
+        if character.is_control() { out.extend(character.escape_default()) } else { out.push(character) }
+    }
+}
