@@ -1,0 +1,53 @@
+//! Reading and checking.
+
+use crate::harness::{Bench, Case, Row, megabytes};
+use crate::inputs::{RULES, checkout, write_chain, write_company, write_metamodel};
+
+/// The usual ways to say that no two people share a badge.
+const UNIQUENESS: [(&str, &str); 6] = [
+    ("isUnique", "Person.allInstances()->isUnique(p | p.badge)"),
+    ("pairs", "Person.allInstances()->forAll(a, b | a <> b implies a.badge <> b.badge)"),
+    ("forAll", "Person.allInstances()->forAll(p | p <> self implies p.badge <> self.badge)"),
+    ("exists", "not Person.allInstances()->exists(p | p <> self and p.badge = self.badge)"),
+    ("select", "Person.allInstances()->select(p | p.badge = self.badge)->size() = 1"),
+    ("one", "Person.allInstances()->one(p | p.badge = self.badge)"),
+];
+
+pub fn run(bench: &Bench) {
+    bench.case("check/sample", |case| case.command(["check".into(), checkout("ecore-samples/greenhouse")]));
+    for objects in [1_000, 100_000, 1_000_000].into_iter().chain(bench.full.then_some(5_200_000)) {
+        bench.case(&format!("check/{objects}-objects"), |case| check(case, RULES, objects, "text"));
+    }
+    bench.case("check/10000-files", many_files);
+    bench.case("check/10000-deep", |case| {
+        write_metamodel(case.folder(), "context Team inv Named: self.name <> null");
+        write_chain(&case.folder().join("model.xmi"), 10_000);
+        case.command(["check"])
+    });
+    for format in ["text", "json", "sarif", "junit"] {
+        let rules = "context Person inv Young: self.age < 18 context Task inv Quick: self.hours < 1";
+        bench.case(&format!("check/1000000-violations/{format}"), |case| check(case, rules, 1_050_000, format));
+    }
+    for (wording, body) in UNIQUENESS {
+        for objects in [100_000, 1_000_000] {
+            let rules = format!("context Person inv UniqueBadge: {body}");
+            bench.case(&format!("check/unique/{wording}/{objects}"), |case| check(case, &rules, objects, "text"));
+        }
+    }
+    for (name, folder) in bench.data() {
+        let arguments = ["check".into(), folder];
+        bench.case(&format!("check/data/{name}"), |case| case.command_exiting(&[0, 1, 2], arguments));
+    }
+}
+
+fn check(case: &Case, rules: &str, objects: usize, format: &str) -> Row {
+    write_metamodel(case.folder(), rules);
+    let bytes = write_company(&case.folder().join("model.xmi"), objects, 1);
+    case.command(["check", "--format", format]).note(megabytes(bytes)).per(objects, "object")
+}
+
+fn many_files(case: &Case) -> Row {
+    write_metamodel(case.folder(), RULES);
+    let bytes = (0..10_000).map(|seed| write_company(&case.folder().join(format!("{seed}.xmi")), 100, seed)).sum();
+    case.command(["check"]).note(megabytes(bytes)).per(10_000, "file")
+}
