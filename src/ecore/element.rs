@@ -90,6 +90,10 @@ pub struct DataType {
     pub package: PackageId,
     /// How its values are read and stored.
     pub primitive: Primitive,
+    /// How its values are spelt in a file.
+    pub spelling: Spelling,
+    /// The name of its Java class; empty if it has none.
+    pub java_type: String,
     /// The literals, if it is an enumeration.
     pub literals: Vec<LiteralId>,
     /// Its annotations.
@@ -119,6 +123,20 @@ pub enum Primitive {
     /// A type that only generated code can read; its text is kept.
     #[default]
     Opaque,
+}
+
+/// The rules by which a value is turned into text and back.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Spelling {
+    /// Java's.
+    #[default]
+    Java,
+    /// A serialized Java object, in hexadecimal.
+    Serialized,
+    /// XML Schema's: runs of white space collapse, `1` is true and `INF` is infinite.
+    Schema,
+    /// XML Schema's `normalizedString`: a tab or a line break is a space.
+    OneLine,
 }
 
 /// An `EEnumLiteral`.
@@ -191,6 +209,12 @@ pub struct Feature {
     pub changeable: bool,
     /// Whether "not set" differs from "set to the default".
     pub unsettable: bool,
+    /// The attributes by which a URI fragment picks a target from the list.
+    pub keys: Vec<FeatureId>,
+    /// Whether this is a feature map. It is kept as a derived containment of the elements that match its wildcard.
+    pub is_map: bool,
+    /// The feature map in which EMF keeps this feature's values. Here they are stored like any others.
+    pub map: Option<FeatureId>,
     /// Its annotations.
     pub annotations: Vec<Annotation>,
     /// Where it is declared.
@@ -213,6 +237,9 @@ impl Feature {
             transient: false,
             changeable: true,
             unsettable: false,
+            keys: Vec::new(),
+            is_map: false,
+            map: None,
             annotations: Vec::new(),
             place: None,
         }

@@ -1,6 +1,9 @@
 //! What a class inherits, and where its objects keep each feature.
 
+use std::sync::OnceLock;
+
 use fixedbitset::FixedBitSet;
+use hashbrown::HashTable;
 
 use super::{ClassId, FeatureId};
 
@@ -17,7 +20,11 @@ pub struct Layout {
     pub references: Vec<FeatureId>,
     /// The attributes among them, by slot.
     pub attributes: Vec<FeatureId>,
+    /// The first attribute that identifies its object.
+    pub id_attribute: Option<FeatureId>,
     pub(super) ancestors: FixedBitSet,
+    /// Built on first use: most classes of a large metamodel are never asked.
+    pub(super) by_name: OnceLock<HashTable<FeatureId>>,
 }
 
 /// A feature's slot in the classes that have it. It differs between them only under multiple inheritance.

@@ -1,8 +1,11 @@
 //! The arenas, and questions about the class hierarchy.
 
+use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 
 use fixedbitset::FixedBitSet;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 use super::element::*;
 use super::layout::{Layout, Slots};
@@ -155,6 +158,7 @@ impl Metamodel {
         layout.ancestors.extend(self.top.map(ClassId::index));
         layout.features = layout.lineage.iter().flat_map(|&class| &self[class].features).copied().collect();
         (layout.references, layout.attributes) = layout.features.iter().partition(|&&id| self[id].is_reference());
+        layout.id_attribute = layout.attributes.iter().copied().find(|&id| self[id].is_id && !self[id].is_many());
         layout
     }
 
@@ -188,7 +192,17 @@ impl Metamodel {
 
     /// The feature of `class`, own or inherited, with this name.
     pub fn feature_named(&self, class: ClassId, name: &str) -> Option<FeatureId> {
-        self.layout(class).features.iter().copied().find(|&feature| self[feature].name == name)
+        let layout = self.layout(class);
+        let hash = |name: &str| FxBuildHasher.hash_one(name);
+        let by_name = layout.by_name.get_or_init(|| {
+            let mut table = HashTable::<FeatureId>::with_capacity(layout.features.len());
+            for &feature in &layout.features {
+                let name = &self[feature].name;
+                table.entry(hash(name), |&id| self[id].name == *name, |&id| hash(&self[id].name)).or_insert(feature);
+            }
+            table
+        });
+        by_name.find(hash(name), |&id| self[id].name == name).copied()
     }
 
     /// The class or data type directly in `package` with this name.
@@ -201,6 +215,14 @@ impl Metamodel {
         match classifier {
             Classifier::Class(class) => &self[class].name,
             Classifier::Data(data_type) => &self[data_type].name,
+        }
+    }
+
+    /// The annotations of a class or data type.
+    pub fn annotations_of(&self, classifier: Classifier) -> &[Annotation] {
+        match classifier {
+            Classifier::Class(class) => &self[class].annotations,
+            Classifier::Data(data_type) => &self[data_type].annotations,
         }
     }
 

@@ -50,9 +50,22 @@ impl Model {
         self.assign(object, attribute, packed);
     }
 
+    /// Appends to a many-valued attribute.
+    pub fn push_value(&mut self, object: ObjectId, attribute: FeatureId, value: Datum) {
+        let slot = self.value_slot(object, attribute);
+        match self.values.list_mut(slot).filter(|_| self.open_checkpoints == 0) {
+            Some(list) => list.push(value),
+            None => self.set_list(object, attribute, [self.values.list(slot), &[value]].concat()),
+        }
+    }
+
     /// Appends `target` to one side of a reference and leaves the opposite side alone: for a reader, which sees both.
     pub fn push_one_side(&mut self, object: ObjectId, reference: FeatureId, target: ObjectId) {
-        let position = self.targets(object, reference).len();
+        self.insert_one_side(object, reference, self.targets(object, reference).len(), target);
+    }
+
+    /// As [`push_one_side`](Model::push_one_side), at a position of the list.
+    pub fn insert_one_side(&mut self, object: ObjectId, reference: FeatureId, position: usize, target: ObjectId) {
         self.insert_link(object, reference, position, target);
         self.record(Change::Inserted { object, reference, position });
     }
@@ -87,6 +100,19 @@ impl Model {
         for (source, reference, target) in self.one_way_links_to(&sorted) {
             self.unlink(source, reference, target);
         }
+        self.remove(doomed);
+    }
+
+    /// As [`delete`](Model::delete), where it is known that only its container refers to any of the objects.
+    pub(crate) fn discard(&mut self, object: ObjectId) {
+        let doomed = self.subtree(object);
+        if let Some((container, containment)) = self.container(object) {
+            self.unlink(container, containment, object);
+        }
+        self.remove(doomed);
+    }
+
+    fn remove(&mut self, doomed: Vec<ObjectId>) {
         let metamodel = self.metamodel.clone();
         for object in doomed {
             for &reference in &metamodel.layout(self.class_of(object)).references {

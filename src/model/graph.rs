@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edit::Change;
 use super::links::Links;
+use super::origin::Origin;
 use super::values::{Slot, Values};
 use super::{Datum, StrId, Strings};
 use crate::diagnostic::{Place, Position};
@@ -44,6 +45,7 @@ pub(super) struct Home {
 pub struct Model {
     pub(super) metamodel: Arc<Metamodel>,
     pub(super) files: Vec<Arc<Path>>,
+    pub(super) origin: Origin,
     pub(super) shapes: Vec<Shape>,
     pub(super) homes: Vec<Home>,
     pub(super) deleted: FxHashSet<ObjectId>,
@@ -67,6 +69,7 @@ impl Model {
         Model {
             metamodel,
             files: vec![path.as_ref().into()],
+            origin: Origin::default(),
             shapes: Vec::new(),
             homes: Vec::new(),
             deleted: FxHashSet::default(),
@@ -92,9 +95,10 @@ impl Model {
         self.metamodel = grown;
     }
 
-    /// Adds a file that the model reaches.
+    /// Adds a file that the model reaches. Its objects must be the next to be created.
     pub fn add_file(&mut self, path: impl AsRef<Path>) -> FileId {
         self.files.push(path.as_ref().into());
+        self.origin.first_objects.push(self.shapes.len());
         FileId::new(self.files.len() - 1)
     }
 
@@ -128,9 +132,21 @@ impl Model {
         self.objects().filter(|&object| self.is_own(object))
     }
 
-    /// The objects of `file` that nothing contains.
+    /// The objects of `file`, ascending.
+    pub fn objects_of(&self, file: FileId) -> impl Iterator<Item = ObjectId> + Clone {
+        let bound = |index: usize| self.origin.first_objects.get(index).map_or(self.shapes.len(), |&first| first);
+        let span = file.index().checked_sub(1).map_or(0..self.shapes.len(), |index| bound(index)..bound(index + 1));
+        span.map(ObjectId::new).filter(move |&object| self.exists(object) && self.file_of(object) == file)
+    }
+
+    /// The objects of `file` that nothing in that file contains.
     pub fn roots(&self, file: FileId) -> impl Iterator<Item = ObjectId> + Clone {
-        self.objects().filter(move |&object| self.file_of(object) == file && self.container(object).is_none())
+        self.objects_of(file).filter(|&object| self.container_in_file(object).is_none())
+    }
+
+    /// As [`container`](Model::container), unless the container is in another file.
+    pub fn container_in_file(&self, object: ObjectId) -> Option<(ObjectId, FeatureId)> {
+        self.container(object).filter(|&(container, _)| self.file_of(container) == self.file_of(object))
     }
 
     /// Whether `object` is in the model and has not been deleted.
@@ -176,8 +192,12 @@ impl Model {
 
     /// Where `object` starts in its file.
     pub fn place(&self, object: ObjectId) -> Place {
-        let home = &self.homes[object.index()];
-        Place { path: self.files[home.file.index()].clone(), position: home.position }
+        Place { path: self.files[self.file_of(object).index()].clone(), position: self.position(object) }
+    }
+
+    /// The line and column at which `object` starts.
+    pub fn position(&self, object: ObjectId) -> Position {
+        self.homes[object.index()].position
     }
 
     /// The object that contains `object`, and the reference by which it does.
@@ -241,6 +261,14 @@ impl Model {
         }
     }
 
+    /// Whether a single-valued attribute is set, as EMF sees it: to other than its default, or at all if it is
+    /// unsettable.
+    pub fn is_set(&self, object: ObjectId, attribute: FeatureId) -> bool {
+        let declared = &self.metamodel[attribute];
+        self.resolve(self.value(object, attribute)) != declared.default.map(|text| &**text)
+            || declared.unsettable && self.count(object, attribute) == 1
+    }
+
     /// The model's strings.
     #[inline]
     pub fn strings(&self) -> &Strings {
@@ -257,6 +285,11 @@ impl Model {
     #[inline]
     pub fn resolve(&self, value: Datum) -> Scalar<&str> {
         value.map(|&text| self.text(text))
+    }
+
+    /// The id of `text`, which is added to the model's strings if it is new.
+    pub fn intern_text(&mut self, text: &str) -> StrId {
+        self.strings.intern(text)
     }
 
     /// A value from elsewhere, as a value of this model.

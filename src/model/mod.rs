@@ -5,6 +5,7 @@
 mod edit;
 mod graph;
 mod links;
+mod origin;
 mod strings;
 #[cfg(test)]
 mod tests;
@@ -12,5 +13,6 @@ mod values;
 
 pub use edit::Checkpoint;
 pub use graph::{FileId, Model, ObjectId};
+pub(crate) use origin::{EntryValue, MapValue};
 pub use strings::{StrId, Strings};
 pub use values::Datum;

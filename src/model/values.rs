@@ -46,6 +46,14 @@ impl Values {
         }
     }
 
+    /// The list in a slot, for a change that will never be undone.
+    pub(super) fn list_mut(&mut self, slot: usize) -> Option<&mut Vec<Datum>> {
+        match self.slots[slot] {
+            Slot::List(index) => Some(&mut self.lists[index as usize]),
+            _ => None,
+        }
+    }
+
     pub(super) fn pack(&mut self, value: Datum) -> Slot {
         match value {
             Datum::Null => Slot::Null,
