@@ -2,6 +2,7 @@
 
 pub mod args;
 mod completions;
+mod dump;
 mod manual;
 pub mod terminal;
 
@@ -35,6 +36,7 @@ Exit status: 0 done, 1 a violation or a difference was found, 2 an input could n
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Dump(dump::Args),
     Completions(completions::Args),
     Manual(manual::Args),
 }
@@ -42,6 +44,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<Status> {
         match self {
+            Command::Dump(args) => dump::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Manual(args) => manual::run(args),
         }

@@ -1,0 +1,187 @@
+//! From an object to its URI fragment.
+
+use std::fmt::Write;
+use std::sync::OnceLock;
+
+use super::find::Keys;
+use super::ids::IdKind;
+use crate::ecore::{FeatureId, vocabulary};
+use crate::model::{Datum, FileId, MapValue, Model, ObjectId, StrId};
+
+/// What EMF escapes in a name or in the value of a key, besides control characters.
+const ESCAPED_IN_NAME: &str = " \"#%&',/:<>";
+/// The same for the source of an annotation.
+const ESCAPED_IN_SOURCE: &str = " \"#%/<>?[\\]^`{|}";
+
+/// The URI fragments of a model's objects. One costs time in proportion to the object's depth.
+#[derive(Debug)]
+pub struct Fragments<'m> {
+    model: &'m Model,
+    /// By file.
+    roots: Vec<OnceLock<Roots>>,
+}
+
+/// The roots of a file with their numbers, ascending. An only root has no number.
+#[derive(Clone, Debug)]
+struct Roots(Vec<(ObjectId, usize)>);
+
+impl Roots {
+    fn new(all: Vec<Option<ObjectId>>) -> Roots {
+        Roots(
+            all.iter().zip(0..).filter_map(|(&root, number)| Some((root?, number))).filter(|_| all.len() > 1).collect(),
+        )
+    }
+}
+
+impl<'m> Fragments<'m> {
+    /// Prepares nothing until it is asked.
+    pub fn new(model: &'m Model) -> Fragments<'m> {
+        Fragments { model, roots: vec![OnceLock::new(); model.files().len()] }
+    }
+
+    /// The fragment that EMF gives `object`: its id if it has one, or else a path by names, keys and positions.
+    pub fn of(&self, object: ObjectId) -> String {
+        let id = IdKind::ALL.into_iter().find_map(|kind| kind.of(self.model, object));
+        id.map_or_else(|| self.path(object, true), String::from)
+    }
+
+    /// The path to `object` by positions alone, such as `//@books.0/@chapters.2`.
+    pub fn positional(&self, object: ObjectId) -> String {
+        self.path(object, false)
+    }
+
+    fn path(&self, object: ObjectId, by_names: bool) -> String {
+        let model = self.model;
+        let (mut root, mut steps) = (object, smallvec::SmallVec::<[_; 8]>::new());
+        while let Some((container, feature)) = model.container_in_file(root) {
+            steps.push((container, feature, root));
+            root = container;
+        }
+        let mut path = String::from("/");
+        if let Some(number) = self.root_number(model.file_of(root), root) {
+            let _ = write!(path, "{number}");
+        }
+        for &(container, feature, child) in steps.iter().rev() {
+            path.push('/');
+            match label(model, child).filter(|_| by_names && model.is_kind_of(container, vocabulary().e_model_element))
+            {
+                Some(label) => self.push_label(&mut path, container, child, label),
+                None => self.push_feature(&mut path, container, feature, child, by_names),
+            }
+        }
+        path
+    }
+
+    fn root_number(&self, file: FileId, root: ObjectId) -> Option<usize> {
+        let Roots(roots) = self.roots[file.index()].get_or_init(|| Roots::new(self.model.numbered_roots(file)));
+        roots.binary_search_by_key(&root, |&(root, _)| root).ok().map(|found| roots[found].1)
+    }
+
+    /// Numbers the roots of the model's own file without gaps.
+    pub(super) fn renumber_own_roots(&mut self) {
+        self.roots[FileId::OWN.index()] = Roots::new(self.model.roots(FileId::OWN).map(Some).collect()).into();
+    }
+
+    fn push_label(&self, path: &mut String, container: ObjectId, child: ObjectId, own: Label) {
+        let (model, mark) = (self.model, if own.is_annotation { "%" } else { "" });
+        path.push_str(mark);
+        match own.name {
+            Some(name) => push_escaped(
+                path,
+                model.text(name),
+                if own.is_annotation { ESCAPED_IN_SOURCE } else { ESCAPED_IN_NAME },
+            ),
+            None => path.push('%'),
+        }
+        path.push_str(mark);
+        let earlier = model.contents(container).take_while(|&sibling| sibling != child);
+        if let namesakes @ 1.. = earlier.filter(|&sibling| label(model, sibling) == Some(own)).count() {
+            let _ = write!(path, ".{namesakes}");
+        }
+    }
+
+    fn push_feature(&self, path: &mut String, container: ObjectId, feature: FeatureId, child: ObjectId, by_keys: bool) {
+        let (model, meta) = (self.model, self.model.metamodel());
+        let declared = &meta[feature];
+        let map = declared.map.unwrap_or(feature);
+        let entry = declared
+            .is_map
+            .then(|| model.map_entries(container, map).position(|entry| entry.1 == MapValue::Object(child)));
+        if let Some(Some(index)) = entry {
+            let _ = write!(path, "@{}.{index}", meta[map].name);
+            return;
+        }
+        path.push('@');
+        path.push_str(&declared.name);
+        if declared.is_many() && by_keys && !declared.keys.is_empty() {
+            self.push_keys(path, child, &declared.keys);
+        } else if declared.is_many() {
+            // A list that was read from a file is in ascending order.
+            let siblings = model.targets(container, feature);
+            let index =
+                siblings.binary_search(&child).ok().or_else(|| siblings.iter().position(|&found| found == child));
+            let _ = write!(path, ".{}", index.unwrap_or_default());
+        }
+    }
+
+    fn push_keys(&self, path: &mut String, child: ObjectId, keys: &[FeatureId]) {
+        let meta = self.model.metamodel();
+        let quoted = |value: &Option<String>| {
+            let mut text = String::new();
+            value.as_ref().map_or("null".into(), |value| {
+                push_escaped(&mut text, value, ESCAPED_IN_NAME);
+                format!("'{text}'")
+            })
+        };
+        let pairs = keys.iter().zip(key_values(self.model, child, keys)).map(|(&key, values)| {
+            let (name, list) = (&meta[key].name, values.iter().map(quoted).collect::<Vec<_>>().join(","));
+            if meta[key].is_many() { format!("{name}=[{list}]") } else { format!("{name}={list}") }
+        });
+        let _ = write!(path, "[{}]", pairs.collect::<Vec<_>>().join(","));
+    }
+}
+
+fn push_escaped(path: &mut String, text: &str, escaped: &str) {
+    for c in text.chars() {
+        if c < ' ' || escaped.contains(c) {
+            let _ = write!(path, "%{:02X}", u32::from(c));
+        } else {
+            path.push(c);
+        }
+    }
+}
+
+/// What a path calls an element of Ecore by: its name, or the source of an annotation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Label {
+    pub(super) is_annotation: bool,
+    pub(super) name: Option<StrId>,
+}
+
+pub(super) fn label(model: &Model, object: ObjectId) -> Option<Label> {
+    let ecore = vocabulary();
+    let is_annotation = model.is_kind_of(object, ecore.e_annotation);
+    let attribute = if is_annotation {
+        Some(ecore.source)
+    } else {
+        model.is_kind_of(object, ecore.e_named_element).then_some(ecore.name)
+    };
+    let name = if let Datum::Text(name) = model.value(object, attribute?) { Some(name) } else { None };
+    Some(Label { is_annotation, name })
+}
+
+pub(super) fn key_values(model: &Model, object: ObjectId, keys: &[FeatureId]) -> Keys {
+    let meta = model.metamodel();
+    let of_key = |&key: &FeatureId| {
+        let print = |value: &Datum| {
+            let ty = meta[key].ty.data_type().filter(|_| !value.is_null())?;
+            Some(meta.print_value(ty, model.resolve(*value)).into_owned())
+        };
+        if meta[key].is_many() {
+            model.values(object, key).iter().map(print).collect()
+        } else {
+            vec![print(&model.value(object, key))]
+        }
+    };
+    keys.iter().map(of_key).collect()
+}
