@@ -59,10 +59,15 @@ impl Expr {
         }
     }
 
+    /// A variable unlike any other, whose index is the same in every scope. It is for taking a body apart with
+    /// [`instantiate`](Expr::instantiate), and cannot be evaluated or printed.
+    pub fn fresh(ty: Type) -> Expr {
+        Expr::variable(placeholders(1), ty)
+    }
+
     /// Builds a body over new variables of one type. `build` may use any expression that is good outside them.
     pub(super) fn bind<const N: usize>(ty: &Type, build: impl FnOnce([Expr; N]) -> Expr) -> Expr {
-        static NEXT: AtomicU32 = AtomicU32::new(0);
-        let first = FIRST_PLACEHOLDER + NEXT.fetch_add(N as u32, Ordering::Relaxed) % FIRST_PLACEHOLDER;
+        let first = placeholders(N as u32);
         let last = first + N as u32 - 1;
         let body = build(std::array::from_fn(|position| Expr::variable(first + position as u32, ty.clone())));
         body.substitute(&|index, ty| {
@@ -74,4 +79,10 @@ impl Expr {
             Expr::variable(bound, ty.clone())
         })
     }
+}
+
+/// The first of `count` indices that are not in use.
+fn placeholders(count: u32) -> u32 {
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    FIRST_PLACEHOLDER + NEXT.fetch_add(count, Ordering::Relaxed) % FIRST_PLACEHOLDER
 }
