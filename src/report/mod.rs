@@ -1,5 +1,7 @@
 //! Results as text, JSON, SARIF, JUnit and HTML.
 
+pub mod diagram;
+pub mod html;
 mod palette;
 
 pub use palette::Palette;

@@ -1,0 +1,158 @@
+//! What a diagram shows: which objects, which of their values, and which links.
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
+
+use super::Focus;
+use crate::ecore::{FeatureId, Scalar};
+use crate::model::{Datum, Model, ObjectId};
+use crate::phrase::quoted;
+use crate::validate::object_name;
+
+/// The most objects around a culprit, and in a diagram of a whole model.
+const NEIGHBOURHOOD: usize = 10;
+const WHOLE: usize = 40;
+const LONGEST_LINE: usize = 36;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Plain,
+    Read,
+    Culprit,
+}
+
+pub struct Object {
+    pub class: String,
+    pub name: Option<String>,
+    pub lines: Vec<String>,
+    pub role: Role,
+}
+
+pub struct Link {
+    pub from: usize,
+    pub to: usize,
+    pub label: String,
+    pub contains: bool,
+    pub is_read: bool,
+}
+
+pub struct Scene {
+    pub objects: Vec<Object>,
+    /// Containments come first.
+    pub links: Vec<Link>,
+    /// How many objects of the model are not shown.
+    pub hidden: usize,
+}
+
+impl Scene {
+    pub fn new(model: &Model, focus: &Focus) -> Scene {
+        let read: IndexSet<_> = read_objects(model, focus).collect();
+        let shown = if focus.culprits.is_empty() {
+            model.objects().take(WHOLE).collect()
+        } else {
+            let containers = focus.culprits.iter().filter_map(|&culprit| Some(model.container(culprit)?.0));
+            let near: IndexSet<_> = read.iter().copied().chain(containers).collect();
+            near.into_iter().take(NEIGHBOURHOOD).collect()
+        };
+        let view = View { model, focus, reads: focus.reads.iter().copied().collect(), shown };
+        let role = |object| match (focus.culprits.contains(object), read.contains(object)) {
+            (true, _) => Role::Culprit,
+            (false, true) => Role::Read,
+            (false, false) => Role::Plain,
+        };
+        let objects = view.shown.iter().map(|object| view.object(*object, role(object))).collect();
+        let mut links: Vec<_> = view.shown.iter().flat_map(|&object| view.links(object)).collect();
+        links.sort_by_key(|link| !link.contains);
+        Scene { objects, links, hidden: model.object_count() - view.shown.len() }
+    }
+}
+
+fn read_objects(model: &Model, focus: &Focus) -> impl Iterator<Item = ObjectId> {
+    let references = focus.reads.iter().filter(|(_, feature)| model.metamodel()[*feature].is_reference());
+    let targets = references.flat_map(|&(object, reference)| model.targets(object, reference));
+    focus.culprits.iter().copied().chain(focus.reads.iter().map(|read| read.0)).chain(targets.copied())
+}
+
+struct View<'a> {
+    model: &'a Model,
+    focus: &'a Focus,
+    reads: FxHashSet<(ObjectId, FeatureId)>,
+    shown: IndexSet<ObjectId>,
+}
+
+impl View<'_> {
+    fn object(&self, object: ObjectId, role: Role) -> Object {
+        let metamodel = self.model.metamodel();
+        let class = self.model.class_of(object);
+        let name = object_name(self.model, object).map(|name| shortened(&name));
+        let features = metamodel.layout(class).features.iter();
+        let lines = features.filter_map(|&feature| {
+            let value = self.line(object, feature, name.as_deref())?;
+            Some(shortened(&format!("{}: {value}", metamodel[feature].name)))
+        });
+        Object { class: shortened(&metamodel[class].name), lines: lines.collect(), name, role }
+    }
+
+    /// What the box of `object` says of `feature`: a value, or of a reference what no link shows.
+    fn line(&self, object: ObjectId, feature: FeatureId, name: Option<&str>) -> Option<String> {
+        let (declared, is_read) = (&self.model.metamodel()[feature], self.reads.contains(&(object, feature)));
+        if !is_read && (!self.focus.culprits.is_empty() || declared.derived || declared.transient) {
+            return None;
+        }
+        let values: Vec<_> = if declared.is_reference() {
+            let targets = self.model.targets(object, feature);
+            let hidden = targets.iter().filter(|target| !self.shown.contains(*target)).count();
+            if !targets.is_empty() {
+                return (hidden > 0).then(|| format!("{hidden} not shown"));
+            }
+            Vec::new()
+        } else if declared.is_many() {
+            self.model.values(object, feature).iter().map(|&value| self.value(feature, value)).collect()
+        } else {
+            let value = Some(self.model.value(object, feature)).filter(|value| !value.is_null());
+            value.map(|value| self.value(feature, value)).into_iter().collect()
+        };
+        match values.as_slice() {
+            [] => is_read.then(|| "none".to_owned()),
+            [only] if !is_read && name.is_some_and(|name| *only == quoted(name)) => None,
+            _ => Some(values.join(", ")),
+        }
+    }
+
+    fn value(&self, attribute: FeatureId, value: Datum) -> String {
+        let metamodel = self.model.metamodel();
+        match (self.model.resolve(value), metamodel[attribute].ty.data_type()) {
+            (Scalar::Text(text), _) => quoted(text),
+            (Scalar::Literal(literal), _) => metamodel[literal].name.clone(),
+            (Scalar::Null, _) | (_, None) => "none".to_owned(),
+            (value, Some(data_type)) => metamodel.print_value(data_type, value).into_owned(),
+        }
+    }
+
+    fn links(&self, object: ObjectId) -> Vec<Link> {
+        let metamodel = self.model.metamodel();
+        let references = metamodel.layout(self.model.class_of(object)).references.iter();
+        let pairs = references.flat_map(|&by| self.model.targets(object, by).iter().map(move |&target| (by, target)));
+        let links = pairs.filter_map(|(reference, target)| {
+            let (from, to) = (self.shown.get_index_of(&object)?, self.shown.get_index_of(&target)?);
+            let (declared, is_read) = (&metamodel[reference], self.reads.contains(&(object, reference)));
+            let is_read_back = declared.opposite.is_some_and(|opposite| self.reads.contains(&(target, opposite)));
+            let stands_for_both = match declared.opposite {
+                None => true,
+                Some(_) if metamodel.is_container(reference) => false,
+                Some(opposite) => declared.containment || (reference, from) <= (opposite, to),
+            };
+            let is_context = self.focus.culprits.is_empty() || declared.containment;
+            let link = Link { from, to, label: shortened(&declared.name), contains: declared.containment, is_read };
+            (is_read || is_context && stands_for_both && !is_read_back).then_some(link)
+        });
+        links.collect()
+    }
+}
+
+fn shortened(text: &str) -> String {
+    match text.chars().nth(LONGEST_LINE) {
+        Some(_) => text.chars().take(LONGEST_LINE - 1).chain(['…']).collect(),
+        None => text.to_owned(),
+    }
+}
