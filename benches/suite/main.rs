@@ -3,8 +3,10 @@
 mod check;
 mod harness;
 mod inputs;
+mod read;
 
 fn main() {
     let bench = harness::Bench::from_arguments();
+    read::run(&bench);
     check::run(&bench);
 }

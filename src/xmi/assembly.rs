@@ -315,5 +315,5 @@ impl Assembly {
 
 /// Whether `id`, a slice of `text`, has a colon and no `#` before it.
 fn has_bare_colon(text: &str, id: &str) -> bool {
-    !id.starts_with('/') && id.contains(':') && !text[..id.as_ptr().addr() - text.as_ptr().addr()].ends_with('#')
+    id.contains(':') && !text[..id.as_ptr().addr() - text.as_ptr().addr()].ends_with('#')
 }

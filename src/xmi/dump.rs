@@ -5,7 +5,9 @@ use std::path::Path;
 
 use serde::{Serialize, Serializer};
 
-use super::{Fragments, Loaded, generics};
+use super::fragment::Style;
+use super::generics::is_redundant;
+use super::{Fragments, Loaded};
 use crate::diagnostic::Diagnostic;
 use crate::ecore::{FeatureId, Metamodel, Scalar, vocabulary};
 use crate::locate::normalize;
@@ -69,7 +71,7 @@ impl Dump {
 
     fn uri(&self, fragments: &Fragments, object: ObjectId) -> String {
         let name = &self.names[self.model.file_of(object).index()];
-        let fragment = if self.model.is_built_in(object) { fragments.of(object) } else { fragments.positional(object) };
+        let fragment = fragments.path(object, if self.model.is_built_in(object) { Style::Emf } else { Style::Dump });
         format!("{name}#{fragment}")
     }
 
@@ -109,14 +111,13 @@ fn is_shown(model: &Model, object: ObjectId, feature: FeatureId) -> bool {
     declared.map.is_none() && if declared.is_map { !declared.transient } else { is_stored(model, object, feature) }
 }
 
-/// Whether a file states this feature of `object`. Of a generic feature and its erasure, it states the first.
+/// Whether a file states this feature of `object`.
 pub(super) fn is_stored(model: &Model, object: ObjectId, feature: FeatureId) -> bool {
     let meta = model.metamodel();
-    let is_erasure = |(generic, plain)| plain == feature && !model.targets(object, generic).is_empty();
     !(meta[feature].derived
         || meta[feature].transient
         || meta.is_container(feature)
-        || generics::pairs().into_iter().any(is_erasure))
+        || is_redundant(model, object, feature))
 }
 
 fn name(path: &Path) -> String {

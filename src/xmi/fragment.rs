@@ -3,6 +3,8 @@
 use std::fmt::Write;
 use std::sync::OnceLock;
 
+use rustc_hash::FxHashMap;
+
 use super::find::Keys;
 use super::ids::IdKind;
 use crate::ecore::{FeatureId, vocabulary};
@@ -19,6 +21,17 @@ pub struct Fragments<'m> {
     model: &'m Model,
     /// By file.
     roots: Vec<OnceLock<Roots>>,
+    /// The objects that stand in a feature map under the name of a global element: that name, and the entry's index.
+    substitutes: OnceLock<FxHashMap<ObjectId, (&'m str, usize)>>,
+}
+
+/// How the steps of a path are written.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Style {
+    Emf,
+    Positional,
+    /// By position, but a global element of an XML Schema goes by its name alone.
+    Dump,
 }
 
 /// The roots of a file with their numbers, ascending. An only root has no number.
@@ -36,21 +49,21 @@ impl Roots {
 impl<'m> Fragments<'m> {
     /// Prepares nothing until it is asked.
     pub fn new(model: &'m Model) -> Fragments<'m> {
-        Fragments { model, roots: vec![OnceLock::new(); model.files().len()] }
+        Fragments { model, roots: vec![OnceLock::new(); model.files().len()], substitutes: OnceLock::new() }
     }
 
     /// The fragment that EMF gives `object`: its id if it has one, or else a path by names, keys and positions.
     pub fn of(&self, object: ObjectId) -> String {
         let id = IdKind::ALL.into_iter().find_map(|kind| kind.of(self.model, object));
-        id.map_or_else(|| self.path(object, true), String::from)
+        id.map_or_else(|| self.path(object, Style::Emf), String::from)
     }
 
     /// The path to `object` by positions alone, such as `//@books.0/@chapters.2`.
     pub fn positional(&self, object: ObjectId) -> String {
-        self.path(object, false)
+        self.path(object, Style::Positional)
     }
 
-    fn path(&self, object: ObjectId, by_names: bool) -> String {
+    pub(super) fn path(&self, object: ObjectId, style: Style) -> String {
         let model = self.model;
         let (mut root, mut steps) = (object, smallvec::SmallVec::<[_; 8]>::new());
         while let Some((container, feature)) = model.container_in_file(root) {
@@ -63,10 +76,10 @@ impl<'m> Fragments<'m> {
         }
         for &(container, feature, child) in steps.iter().rev() {
             path.push('/');
-            match label(model, child).filter(|_| by_names && model.is_kind_of(container, vocabulary().e_model_element))
-            {
+            let by_names = style == Style::Emf && model.is_kind_of(container, vocabulary().e_model_element);
+            match by_names.then(|| label(model, child)).flatten() {
                 Some(label) => self.push_label(&mut path, container, child, label),
-                None => self.push_feature(&mut path, container, feature, child, by_names),
+                None => self.push_feature(&mut path, container, feature, child, style),
             }
         }
         path
@@ -100,20 +113,19 @@ impl<'m> Fragments<'m> {
         }
     }
 
-    fn push_feature(&self, path: &mut String, container: ObjectId, feature: FeatureId, child: ObjectId, by_keys: bool) {
+    fn push_feature(&self, path: &mut String, container: ObjectId, feature: FeatureId, child: ObjectId, style: Style) {
         let (model, meta) = (self.model, self.model.metamodel());
         let declared = &meta[feature];
-        let map = declared.map.unwrap_or(feature);
-        let entry = declared
-            .is_map
-            .then(|| model.map_entries(container, map).position(|entry| entry.1 == MapValue::Object(child)));
-        if let Some(Some(index)) = entry {
-            let _ = write!(path, "@{}.{index}", meta[map].name);
-            return;
-        }
         path.push('@');
-        path.push_str(&declared.name);
-        if declared.is_many() && by_keys && !declared.keys.is_empty() {
+        let map = declared.map.or(declared.is_map.then_some(feature));
+        match (map.and_then(|map| Some((map, self.substitutes().get(&child)?))), style) {
+            (Some((_, (name, _))), Style::Dump) => return path.push_str(name),
+            (Some((map, (_, index))), _) if style == Style::Emf || declared.is_map => {
+                return path.push_str(&format!("{}.{index}", meta[map].name));
+            }
+            _ => path.push_str(&declared.name),
+        }
+        if declared.is_many() && style == Style::Emf && !declared.keys.is_empty() {
             self.push_keys(path, child, &declared.keys);
         } else if declared.is_many() {
             // A list that was read from a file is in ascending order.
@@ -122,6 +134,20 @@ impl<'m> Fragments<'m> {
                 siblings.binary_search(&child).ok().or_else(|| siblings.iter().position(|&found| found == child));
             let _ = write!(path, ".{}", index.unwrap_or_default());
         }
+    }
+
+    fn substitutes(&self) -> &FxHashMap<ObjectId, (&'m str, usize)> {
+        let (model, meta) = (self.model, self.model.metamodel());
+        let in_map = move |object, map| {
+            model.map_entries(object, map).zip(0..).filter_map(move |((name, value), index)| {
+                let MapValue::Object(child) = value else { return None };
+                (meta[model.container(child)?.1].name != name && model.container(child)?.0 == object)
+                    .then_some((child, (name, index)))
+            })
+        };
+        let maps = |object| meta.layout(model.class_of(object)).references.iter().filter(|&&id| meta[id].is_map);
+        let in_object = |object| maps(object).flat_map(move |&map| in_map(object, map));
+        self.substitutes.get_or_init(|| model.objects().flat_map(in_object).collect())
     }
 
     fn push_keys(&self, path: &mut String, child: ObjectId, keys: &[FeatureId]) {

@@ -7,13 +7,24 @@ use crate::model::{FileId, Model, ObjectId};
 const MAX_BOUNDS: usize = 64;
 
 /// Each generic feature, with the plain one that follows from it.
-pub(super) fn pairs() -> [(FeatureId, FeatureId); 3] {
+fn pairs() -> [(FeatureId, FeatureId); 3] {
     let ecore = vocabulary();
     [
         (ecore.generic_type, ecore.ty),
         (ecore.generic_supertypes, ecore.supertypes),
         (ecore.generic_exceptions, ecore.exceptions),
     ]
+}
+
+/// Whether `feature` only repeats its twin. EMF states the generic one if a type has arguments or is a parameter, and
+/// otherwise the plain one.
+pub(super) fn is_redundant(model: &Model, object: ObjectId, feature: FeatureId) -> bool {
+    let Some((generic, plain)) = pairs().into_iter().find(|pair| pair.0 == feature || pair.1 == feature) else {
+        return false;
+    };
+    let needs = [vocabulary().type_arguments, vocabulary().type_parameter];
+    let is_generic = |&ty: &ObjectId| needs.iter().any(|&part| !model.targets(ty, part).is_empty());
+    model.targets(object, generic).iter().any(is_generic) == (feature == plain)
 }
 
 /// Fills in the plain features in `files`. A type that erases to `EObject` or `EJavaObject` is left out.

@@ -56,8 +56,8 @@ fn describe(loss: Loss, metamodel: &Metamodel) -> (String, String) {
             (format!("{} holds an object of the wrong class", name(id)), "no rule can be checked on this model".into())
         }
         Loss::IdWithColon(id) => (
-            format!("EMF takes the id in {} for a type, because of its colon, and drops the link", name(id)),
-            "write `#` before the id".into(),
+            format!("EMF takes the target in {} for a type, because of its colon, and drops the link", name(id)),
+            "write `#` before it".into(),
         ),
         Loss::Untyped(id) => (
             format!("EMF drops the value of {}, whose data type has no Java class", name(id)),

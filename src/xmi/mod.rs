@@ -22,6 +22,8 @@ mod pending;
 mod read;
 mod reflect;
 mod registry;
+#[cfg(test)]
+mod tests;
 mod write;
 mod xml;
 

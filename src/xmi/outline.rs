@@ -137,7 +137,7 @@ impl Handler for Tree {
         Ok(())
     }
 
-    fn text(&mut self, text: &str, _: bool) -> Result<()> {
+    fn text(&mut self, text: &str) -> Result<()> {
         if let Some(&current) = self.open.last() {
             self.elements[current].text.push_str(text);
         }

@@ -121,11 +121,8 @@ impl Handler for Reader<'_> {
         Ok(())
     }
 
-    fn text(&mut self, text: &str, is_cdata: bool) -> Result<()> {
+    fn text(&mut self, text: &str) -> Result<()> {
         match self.open.last().copied() {
-            Some(Open::Object(object, Some(map))) if is_cdata && self.meta[map].is_map => {
-                self.add_mixed(object, map, "cDATA", text)
-            }
             Some(Open::Value(..) | Open::Object(_, Some(_))) => self.text.push_str(text),
             Some(Open::Object(object, None)) if !text.trim_ascii().is_empty() => {
                 let position = self.assembly.model.position(object);
@@ -138,14 +135,6 @@ impl Handler for Reader<'_> {
             _ => {}
         }
         Ok(())
-    }
-
-    fn comment(&mut self, text: &str) {
-        if let Some(&Open::Object(object, Some(map))) = self.open.last()
-            && self.meta[map].is_map
-        {
-            self.add_mixed(object, map, "comment", text);
-        }
     }
 
     #[inline]
@@ -209,9 +198,13 @@ impl Reader<'_> {
             (None, Some(ty)) if !(self.assembly.xml_names && ty.class() == self.meta.top()) => ty,
             (None, _) => Classifier::Class(vocabulary().any_type),
         };
-        let holds_data = self.assembly.xml_names && class.class().is_none();
-        let class = if holds_data { vocabulary().simple_any_type } else { self.concrete(class, tag)? };
+        let data_type = class.data_type().filter(|_| self.assembly.xml_names);
+        let class = if data_type.is_some() { vocabulary().simple_any_type } else { self.concrete(class, tag)? };
         let child = self.assembly.model.create_at(class, self.file, tag.position);
+        if let Some(data_type) = data_type.map(|data_type| &self.meta[data_type]) {
+            let uri = format!("{}#//{}", self.meta[data_type.package].ns_uri, data_type.name);
+            self.refer(child, Member::plain(vocabulary().instance_type), Form::Href, &uri, tag.position)?;
+        }
         self.assembly.check_fit(member.stored, child, tag.position)?;
         self.check_changeable(member.stored, tag.position)?;
         if let (false, Some(&earlier)) = (stored.is_many(), self.assembly.model.targets(parent, member.stored).first())

@@ -136,14 +136,9 @@ impl Reader<'_> {
     #[inline]
     pub(super) fn flush_mixed_text(&mut self, object: ObjectId, map: Option<FeatureId>) {
         if let Some(map) = map.filter(|&map| !self.text.is_empty() && self.meta[map].is_map) {
-            let text = std::mem::take(&mut self.text);
-            self.add_mixed(object, map, "text", &text);
+            let text = EntryValue::Text(self.assembly.model.intern_text(&self.text));
+            self.assembly.model.add_entry(object, map, "text", text);
+            self.text.clear();
         }
-    }
-
-    pub(super) fn add_mixed(&mut self, object: ObjectId, map: FeatureId, kind: &str, text: &str) {
-        self.flush_mixed_text(object, Some(map));
-        let value = EntryValue::Text(self.assembly.model.intern_text(text));
-        self.assembly.model.add_entry(object, map, kind, value);
     }
 }

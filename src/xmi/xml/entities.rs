@@ -14,6 +14,8 @@ const MAX_NESTING: usize = 32;
 /// The bytes that entities may expand to in any file, and for each byte of the file.
 const ALLOWANCE: u64 = 10_000_000;
 const ALLOWANCE_PER_BYTE: u64 = 10;
+/// What the shortest reference, `&a;`, earns. Each use costs as much, so empty entities cannot multiply for free.
+const LEAST_COST: u64 = 3 * ALLOWANCE_PER_BYTE;
 
 #[derive(Default)]
 pub(super) struct Entities {
@@ -47,9 +49,6 @@ impl Entities {
 
     /// The value of an attribute, `offset` bytes into its file.
     pub(super) fn attribute<'t>(&mut self, attribute: &Attribute<'t>, offset: u64) -> Expanded<'t> {
-        if attribute.value.contains('<') {
-            return Err("a `<` in a value must be written `&lt;`".into());
-        }
         self.expand(offset, |resolve| {
             attribute.normalized_value_with(XmlVersion::Implicit1_0, MAX_NESTING, resolve).map_err(
                 |error| match error {
@@ -87,7 +86,7 @@ impl Entities {
         let expanded = expand(&mut |name| {
             escape::resolve_xml_entity(name).or_else(|| {
                 let text = declared.get(name)?.as_deref().filter(|text| !text.contains('<'))?;
-                *spent += (text.len() + name.len()) as u64;
+                *spent += (text.len() as u64).max(LEAST_COST);
                 (*spent <= allowance).then_some(text)
             })
         });

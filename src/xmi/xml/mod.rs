@@ -22,6 +22,8 @@ use crate::diagnostic::{Diagnostic, Place, Position};
 /// How deep elements may nest.
 pub(super) const MAX_DEPTH: usize = 100_000;
 
+const LESS_THAN: &str = "a quote or a `>` is missing before this `<`, or it must be written `&lt;`";
+
 /// A start tag.
 pub(super) struct Tag<'t> {
     pub(super) name: &'t str,
@@ -71,11 +73,9 @@ pub(super) trait Handler {
     fn end(&mut self, span: Option<Range<usize>>) -> Result<(), Self::Stop>;
 
     /// A piece of an element's text.
-    fn text(&mut self, _text: &str, _is_cdata: bool) -> Result<(), Self::Stop> {
+    fn text(&mut self, _text: &str) -> Result<(), Self::Stop> {
         Ok(())
     }
-
-    fn comment(&mut self, _text: &str) {}
 
     /// Whether text that is all white space matters at this point.
     fn wants_blanks(&self) -> bool {
@@ -129,20 +129,19 @@ impl<R: Read> Parser<'_, R> {
             }
             Event::Text(text) if !handler.wants_blanks() && text.trim_ascii_start().is_empty() => {}
             Event::Text(_) | Event::CData(_) | Event::GeneralRef(_) if self.depth == 0 => self.outside_root()?,
-            Event::Text(text) => handler.text(&text.xml10_content(), false)?,
-            Event::CData(text) => handler.text(&text.xml10_content(), true)?,
+            Event::Text(text) => handler.text(&text.xml10_content())?,
+            Event::CData(text) => handler.text(&text.xml10_content())?,
             Event::GeneralRef(name) => {
                 let text = self.entities.text(&name, self.start).map_err(|message| self.malformed(&message, 0))?;
-                handler.text(&text, false)?;
+                handler.text(&text)?;
             }
-            Event::Comment(text) => handler.comment(&text.xml10_content()),
             Event::DocType(doctype) if !self.has_root => self.entities.declare(&doctype),
             Event::Decl(declaration) if self.start == 0 => {
                 self.entities.allows_controls = declaration.version().is_ok_and(|version| version == "1.1");
             }
             Event::Decl(_) => Err(self.malformed("nothing may come before the `<?xml` declaration", 0))?,
             Event::DocType(_) => Err(self.malformed("a DOCTYPE must come before the root", 0))?,
-            Event::PI(_) | Event::Eof => {}
+            Event::Comment(_) | Event::PI(_) | Event::Eof => {}
         }
         Ok(())
     }
@@ -166,8 +165,17 @@ impl<R: Read> Parser<'_, R> {
             let raw_value = offset(&attribute.value)..offset(&attribute.value) + attribute.value.len();
             let is_plain =
                 attribute.value.bytes().fold(true, |plain, b| plain & (b >= b' ') & (b != b'&') & (b != b'<'));
-            let value = if is_plain { Ok(attribute.value) } else { self.entities.attribute(&attribute, self.start) };
-            let value = value.map_err(|message| self.malformed(&message, start + 1))?;
+            if !content.as_bytes()[start - 1].is_ascii_whitespace() {
+                Err(self.bad_attribute(&AttrError::ExpectedName(start)))?;
+            }
+            let value = match attribute.value {
+                plain if is_plain => plain,
+                raw if let Some(at) = raw.find('<') => Err(self.malformed(LESS_THAN, raw_value.start + at + 1))?,
+                _ => self
+                    .entities
+                    .attribute(&attribute, self.start)
+                    .map_err(|message| self.malformed(&message, start + 1))?,
+            };
             attributes.push(Attribute { name, value, start, raw_value });
         }
         let position = self.reader.get_mut().marked_position();
@@ -222,9 +230,10 @@ impl<R: Read> Parser<'_, R> {
             }
             Error::IllFormed(cause) => self.malformed(&cause.to_string(), 0),
             // A quote that is missing or too many turns the rest of the file into one tag.
-            other => match memchr::memchr(b'<', self.reader.get_ref().marked().get(1..).unwrap_or_default()) {
-                Some(_) => self.malformed(&format!("{other}; is a quote or a `>` missing here?"), 0),
-                None => self.malformed("the file ends in the middle of a tag", usize::MAX),
+            _ => match self.reader.get_ref().marked() {
+                [_, b'!' | b'?', ..] => self.malformed("this comment, section or instruction is not closed", 0),
+                [_, rest @ ..] if let Some(at) = memchr::memchr(b'<', rest) => self.malformed(LESS_THAN, at + 1),
+                _ => self.malformed("the file ends in the middle of a tag", usize::MAX),
             },
         }
     }
