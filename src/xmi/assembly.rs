@@ -103,10 +103,11 @@ impl Assembly {
     }
 
     /// Adds a file, unless it is there. After a failure, the objects that were read are out of reach.
-    pub(super) fn add(&mut self, registry: &Registry, path: &Path) -> Result<FileId, Stop> {
+    pub(super) fn add(&mut self, registry: &Registry, path: &Path, identity: &Path) -> Result<FileId, Stop> {
         let (known, mut unlinked) = (self.model.files().len(), Vec::new());
-        let added =
-            self.file(registry, path, &mut unlinked).and_then(|file| self.link(registry, unlinked).map(|()| file));
+        let added = self
+            .identified_file(registry, path, identity.to_owned(), &mut unlinked)
+            .and_then(|file| self.link(registry, unlinked).map(|()| file));
         if added.is_err() {
             self.by_identity.retain(|_, file| file.index() < known);
             self.take_warnings();
@@ -127,10 +128,19 @@ impl Assembly {
     }
 
     fn file(&mut self, registry: &Registry, path: &Path, unlinked: &mut Vec<Unlinked>) -> Result<FileId, Stop> {
-        if self.by_identity.is_empty() && self.purpose != Purpose::Lifting {
+        if self.by_identity.is_empty() {
             self.by_identity.insert(identity(self.model.path()), FileId::OWN);
         }
-        let identity = identity(path);
+        self.identified_file(registry, path, identity(path), unlinked)
+    }
+
+    fn identified_file(
+        &mut self,
+        registry: &Registry,
+        path: &Path,
+        identity: PathBuf,
+        unlinked: &mut Vec<Unlinked>,
+    ) -> Result<FileId, Stop> {
         if let Some(&file) = self.by_identity.get(&identity) {
             return Ok(file);
         }

@@ -127,7 +127,7 @@ impl Loader {
         if fragment.is_empty() {
             return Ok(declaring.map_or(outermost, |package| vec![package]));
         }
-        let source = self.source_of(&path)?;
+        let source = self.source_of(&path, &identity(&path))?;
         let found = self.sources.finder.find(&self.sources.model, source, fragment, None);
         match found.and_then(|object| self.sources.elements.get(&object)) {
             Some(&Element::Package(package)) => Ok(vec![package]),
@@ -149,9 +149,9 @@ impl Loader {
         crate::locate::nearest(twins, from, |path| path).map(Path::to_owned)
     }
 
-    fn source_of(&mut self, path: &Path) -> Result<FileId> {
+    fn source_of(&mut self, path: &Path, identity: &Path) -> Result<FileId> {
         loop {
-            match self.sources.add(&self.registry, path) {
+            match self.sources.add(&self.registry, path, identity) {
                 Ok(file) => return Ok(file),
                 Err(Stop::Error(error)) => return Err(error),
                 Err(Stop::Needs(other)) => self.add_on_demand(&other),
@@ -165,7 +165,7 @@ impl Loader {
         if !self.registry.loaded.contains_key(&key) {
             let circular = Diagnostic::error("this file holds an object of a class that it defines itself");
             self.registry.loaded.insert(key.clone(), Err(circular.at(Place::file(path))));
-            let outcome = self.source_of(path).and_then(|file| self.lift_from(file));
+            let outcome = self.source_of(path, &key).and_then(|file| self.lift_from(file));
             self.registry.loaded.insert(key.clone(), outcome);
         }
         self.registry.loaded[&key].clone()

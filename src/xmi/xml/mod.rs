@@ -159,7 +159,9 @@ impl<R: Read> Parser<'_, R> {
         self.has_root = true;
         let offset = |part: &str| part.as_ptr().addr() - content.as_ptr().addr();
         let mut attributes = SmallVec::<[Attribute; 16]>::new();
-        for attribute in tag.attributes() {
+        // The parser's own check for repeats allocates, so it is kept for tags on which ours would be slow.
+        let is_long = content.len() > 1024;
+        for attribute in tag.attributes().with_checks(is_long) {
             let attribute = attribute.map_err(|error| self.bad_attribute(&error))?;
             let (name, start) = (attribute.key.0, offset(attribute.key.0));
             let raw_value = offset(&attribute.value)..offset(&attribute.value) + attribute.value.len();
@@ -167,6 +169,8 @@ impl<R: Read> Parser<'_, R> {
                 attribute.value.bytes().fold(true, |plain, b| plain & (b >= b' ') & (b != b'&') & (b != b'<'));
             if !content.as_bytes()[start - 1].is_ascii_whitespace() {
                 Err(self.bad_attribute(&AttrError::ExpectedName(start)))?;
+            } else if !is_long && attributes.iter().any(|earlier| earlier.name == name) {
+                Err(self.bad_attribute(&AttrError::Duplicated(start, 0)))?;
             }
             let value = match attribute.value {
                 plain if is_plain => plain,
