@@ -72,6 +72,11 @@ impl Expr {
         Expr::new(ExprKind::Literal(Value::Enum(literal)), Type::Enum(metamodel[literal].owner))
     }
 
+    /// A type as a value.
+    pub fn type_literal(ty: Type) -> Expr {
+        Expr::new(ExprKind::Literal(Value::Type(ty.clone())), Type::Meta(Arc::new(ty)))
+    }
+
     /// The literal for a value, unless OCL has none: for an object, a date, a collection or a tuple.
     pub fn literal(metamodel: &Metamodel, value: &Value<'_>) -> Option<Expr> {
         let ty = match value {
@@ -83,7 +88,7 @@ impl Expr {
             Value::Unlimited => Type::UnlimitedNatural,
             Value::String(_) => Type::String,
             Value::Enum(literal) => Type::Enum(metamodel[*literal].owner),
-            Value::Type(ty) => Type::Meta(Arc::new(ty.clone())),
+            Value::Type(ty) => return Some(Expr::type_literal(ty.clone())),
             Value::Object(_) | Value::Date(_) | Value::Collection(_) | Value::Tuple(_) => return None,
         };
         Some(Expr::new(ExprKind::Literal(value.to_static()), ty))

@@ -350,6 +350,16 @@ impl Op {
         partner(self, &[(Op::IsEmpty, Op::NotEmpty), (Op::Includes, Op::Excludes)])
     }
 
+    /// The operation that makes a collection of this kind.
+    pub fn conversion_to(kind: CollectionKind) -> Op {
+        match kind {
+            CollectionKind::Set => Op::AsSet,
+            CollectionKind::OrderedSet => Op::AsOrderedSet,
+            CollectionKind::Sequence => Op::AsSequence,
+            CollectionKind::Bag | CollectionKind::Collection => Op::AsBag,
+        }
+    }
+
     /// Whether it can be called on a source of this type. To `->`, a single value is a set.
     pub fn applies_to(self, source: &Type) -> bool {
         match self.signature().0 {

@@ -1,6 +1,8 @@
 //! The values of OCL. `==` and `Hash` follow OCL's `=`, so `1` equals `1.0`.
 
 mod collection;
+mod display;
+mod json;
 pub(super) mod number;
 
 use std::cmp::Ordering;

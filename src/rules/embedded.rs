@@ -1,0 +1,143 @@
+//! The invariants in a metamodel's annotations. All of them are checked here, even those that Eclipse would skip.
+
+use super::Origin;
+use super::read::Found;
+use crate::diagnostic::{Diagnostic, Place};
+use crate::ecore::{Annotation, ClassId, Classifier, Detail, Metamodel, Operation};
+use crate::ocl::{Environment, Type, ocl_details};
+
+/// The source of the annotations that list a class's constraints and a package's delegates.
+pub(super) const ECORE_SOURCE: &str = "http://www.eclipse.org/emf/2002/Ecore";
+
+/// After an invariant's name, this makes the key of its message.
+const MESSAGE_SUFFIX: &str = "$message";
+
+pub(super) fn find(environment: &Environment, diagnostics: &mut Vec<Diagnostic>) -> Vec<Found> {
+    let (metamodel, mut found) = (environment.metamodel(), Vec::new());
+    for class in metamodel.classes() {
+        for (name, annotation, body, message) in invariants(metamodel, class) {
+            if let Some((reason, help)) = why_skipped(metamodel, class, name, annotation, body) {
+                diagnostics.push(warning(&body.place, format!("Eclipse skips `{name}` {reason}")).with_help(help));
+            }
+            found.push(Found {
+                name: Some(name.into()),
+                context: Some(class),
+                origin: Origin::Embedded,
+                place: body.place.clone(),
+                text: body.value.clone(),
+                invariant: environment.embedded_invariant(&Type::Class(class), body, message, diagnostics),
+            });
+        }
+        diagnostics.extend(without_body(metamodel, class));
+    }
+    for (_, detail) in metamodel.data_types().flat_map(|data_type| ocl_details(&metamodel[data_type].annotations)) {
+        diagnostics.push(warning(
+            &detail.place,
+            format!("`{}` is on a data type, so no object is checked against it", detail.key),
+        ));
+    }
+    found
+}
+
+fn warning(place: &Option<Place>, message: String) -> Diagnostic {
+    Diagnostic { place: place.clone(), ..Diagnostic::warning(message) }
+}
+
+/// Each invariant of a class: its name, its annotation, and the entries for its body and its message.
+fn invariants(metamodel: &Metamodel, class: ClassId) -> Vec<(&str, &Annotation, &Detail, Option<&Detail>)> {
+    let details = ocl_details(&metamodel[class].annotations);
+    let bodies =
+        details.clone().filter(|(_, detail)| !detail.key.ends_with(MESSAGE_SUFFIX) && !detail.value.trim().is_empty());
+    let constraints = bodies.map(|(annotation, body)| {
+        let message = details.clone().find(|(_, detail)| detail.key.strip_suffix(MESSAGE_SUFFIX) == Some(&body.key));
+        (body.key.as_str(), annotation, body, message.map(|(_, detail)| detail))
+    });
+    let operations = metamodel[class]
+        .operations
+        .iter()
+        .map(|&id| &metamodel[id])
+        .filter(|operation| is_invariant(metamodel, operation));
+    let operations = operations.filter_map(|operation| {
+        let (annotation, body) = ocl_details(&operation.annotations).find(|(_, detail)| detail.key == "body")?;
+        Some((operation.name.as_str(), annotation, body, None))
+    });
+    constraints.chain(operations).collect()
+}
+
+/// Whether it has the signature of the operations that EMF's validator calls.
+fn is_invariant(metamodel: &Metamodel, operation: &Operation) -> bool {
+    let name = |ty: Option<Classifier>| ty.map(|ty| metamodel.name_of(ty));
+    operation.ty.is_some_and(|ty| Type::of_classifier(metamodel, ty) == Type::Boolean)
+        && operation.parameters.iter().map(|parameter| name(parameter.ty)).eq([Some("EDiagnosticChain"), Some("EMap")])
+}
+
+/// The words of an entry that EMF reads as a list.
+fn listed<'a>(annotations: &'a [Annotation], key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    Annotation::find(annotations, ECORE_SOURCE, key).into_iter().flat_map(|detail| detail.value.split_whitespace())
+}
+
+/// When Eclipse would not run an invariant, and what to do about it.
+fn why_skipped(
+    metamodel: &Metamodel,
+    id: ClassId,
+    name: &str,
+    annotation: &Annotation,
+    body: &Detail,
+) -> Option<(String, String)> {
+    let (class, source) = (&metamodel[id], &annotation.source);
+    let package = &metamodel[class.package];
+    let is_operation = !class.annotations.iter().any(|own| std::ptr::eq(own, annotation));
+    Some(if !source.starts_with(ECORE_SOURCE) {
+        (format!("because it no longer knows the source `{source}`"), format!("use `{ECORE_SOURCE}/OCL`"))
+    } else if !listed(&package.annotations, "validationDelegates").any(|delegate| delegate == source) {
+        let reason =
+            format!("because the package `{}` does not name its source under `validationDelegates`", package.name);
+        (reason, format!("give the package an annotation `{ECORE_SOURCE}` with `validationDelegates` = `{source}`"))
+    } else if !is_operation && !listed(&class.annotations, "constraints").any(|listed| listed == name) {
+        let help = format!(
+            "add it to `constraints` in the first annotation `{ECORE_SOURCE}` of the class; spaces separate the names"
+        );
+        (format!("because `{}` does not list it under `constraints`", class.name), help)
+    } else if !is_operation
+        && !Annotation::find(&class.annotations, source, name).is_some_and(|first| std::ptr::eq(first, body))
+    {
+        ("because it reads only the first annotation with a source".into(), "merge the annotations".into())
+    } else {
+        let missed = metamodel.concrete_descendants(id).find(|&other| {
+            !first_supertypes(metamodel, other).any(|above| above == id || repeats(metamodel, above, body))
+        })?;
+        let (missed, owner) = (&metamodel[missed].name, &class.name);
+        (
+            format!("on `{missed}`, which does not inherit `{owner}` through first supertypes"),
+            format!("repeat it on `{missed}` under another name, or move it to a .ocl file"),
+        )
+    })
+}
+
+/// The classes whose constraints EMF checks on an object of a class that has no generated code.
+fn first_supertypes(metamodel: &Metamodel, class: ClassId) -> impl Iterator<Item = ClassId> {
+    let chain = std::iter::successors(Some(class), |&class| metamodel[class].supertypes.first().copied());
+    chain.take(metamodel.layout(class).lineage.len())
+}
+
+fn repeats(metamodel: &Metamodel, class: ClassId, body: &Detail) -> bool {
+    ocl_details(&metamodel[class].annotations).any(|(_, detail)| detail.value == body.value)
+}
+
+/// A warning for the names under `constraints` that have no OCL, which generated Java code may implement.
+fn without_body(metamodel: &Metamodel, id: ClassId) -> Option<Diagnostic> {
+    let class = &metamodel[id];
+    let has_body = |name: &str| {
+        ocl_details(&class.annotations).any(|(_, detail)| detail.key == name && !detail.value.trim().is_empty())
+    };
+    let names = listed(&class.annotations, "constraints")
+        .flat_map(|names| names.split(','))
+        .filter(|name| !name.is_empty() && !has_body(name));
+    let names: Vec<_> = names.map(|name| format!("`{name}`")).collect();
+    (!names.is_empty()).then(|| {
+        warning(
+            &class.place,
+            format!("not checked, for want of a body in OCL: {} of `{}`", names.join(", "), class.name),
+        )
+    })
+}
