@@ -1,7 +1,6 @@
 //! What to call an object in a message.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use crate::ecore::{Feature, Scalar};
 use crate::model::{Model, ObjectId};
@@ -42,12 +41,14 @@ fn rank(attribute: &Feature) -> Option<usize> {
 
 /// The class and the name of `object`, as in `State 'Idle'`. Where it has no name, its place stands in.
 pub fn describe(model: &Model, object: ObjectId) -> String {
-    let mut text = [class_name(model, object), " "].concat();
-    match object_name(model, object) {
-        Some(name) => push_quoted(&mut text, &name),
-        None => push_place(&mut text, model, object),
-    }
-    text
+    let tag = object_name(model, object).map_or_else(|| whereabouts(model, object), |name| quoted(&name));
+    [class_name(model, object), " ", &tag].concat()
+}
+
+/// The class, the name and the place of `object`, to tell it from another of the same name.
+pub(super) fn describe_fully(model: &Model, object: ObjectId) -> String {
+    let brief = describe(model, object);
+    if object_name(model, object).is_some() { format!("{brief} {}", whereabouts(model, object)) } else { brief }
 }
 
 /// As [`describe`], for a message that gives the place already: `Region in State 'Idle'`.
@@ -64,27 +65,24 @@ fn class_name(model: &Model, object: ObjectId) -> &str {
     &model.metamodel()[model.class_of(object)].name
 }
 
-/// Appends `(line 12)`, with the file if that is not the model's own.
-pub(super) fn push_place(out: &mut String, model: &Model, object: ObjectId) {
+/// `(line 12)`, with the file if that is not the model's own.
+fn whereabouts(model: &Model, object: ObjectId) -> String {
     let place = model.place(object);
-    let _ = match place.line() {
-        Some(line) if model.is_own(object) => write!(out, "(line {line})"),
-        Some(line) => write!(out, "({}:{line})", place.path.display()),
-        None => write!(out, "#{}", object.index()),
-    };
-}
-
-/// Appends a user's text between quotes, on one line, and with nothing that a terminal would act on.
-pub(super) fn push_quoted(out: &mut String, text: &str) {
-    let end = text.char_indices().nth(LONGEST_TEXT).map_or(text.len(), |(end, _)| end);
-    out.push('\'');
-    push_printable(out, &text[..end]);
-    out.push_str(if end < text.len() { "…'" } else { "'" });
-}
-
-/// Appends `text` with its control characters spelt out.
-pub(super) fn push_printable(out: &mut String, text: &str) {
-    for character in text.chars() {
-        if character.is_control() { out.extend(character.escape_default()) } else { out.push(character) }
+    match place.line() {
+        Some(line) if model.is_own(object) => format!("(line {line})"),
+        Some(line) => format!("({}:{line})", place.path.display()),
+        None => format!("#{}", object.index()),
     }
+}
+
+/// The start of a user's text, between quotes.
+pub(super) fn quoted(text: &str) -> String {
+    let end = text.char_indices().nth(LONGEST_TEXT).map_or(text.len(), |(end, _)| end);
+    ["'", &printable(&text[..end]), if end < text.len() { "…'" } else { "'" }].concat()
+}
+
+/// A user's text on one line, and with nothing that a terminal would act on.
+pub(super) fn printable(text: &str) -> Cow<'_, str> {
+    let spelt = |one: char| if one.is_control() { one.escape_default().to_string() } else { one.into() };
+    if text.contains(char::is_control) { text.chars().map(spelt).collect::<String>().into() } else { text.into() }
 }
