@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
-use crate::project::Request;
+use super::terminal::{self, Progress};
+use crate::diagnostic::Result;
+use crate::project::{Background, Examples, Project, Request};
 
 /// Where to find models, metamodels and rules.
 #[derive(Clone, Debug, Args)]
@@ -31,7 +33,36 @@ impl Inputs {
     /// What to open.
     pub fn request(&self) -> Request {
         let Inputs { paths, metamodels, rules, valid, invalid } = self.clone();
-        Request { paths, metamodels: metamodels.files, rules, valid, invalid }
+        Request { paths, metamodels: metamodels.files, rules, valid, invalid, needs_no_path: false }
+    }
+
+    /// As [`examples`].
+    pub fn examples(&self, background: Background) -> Result<(Project, Examples)> {
+        examples(&self.request(), background)
+    }
+}
+
+/// Opens a project, reads its examples, and tells the user which files it uses and what is wrong with them.
+pub fn examples(request: &Request, background: Background) -> Result<(Project, Examples)> {
+    let _progress = Progress::new("Reading the examples");
+    let mut project = Project::open(request)?;
+    let examples = project.examples(background, |diagnostic| terminal::complain([diagnostic]))?;
+    Ok((project, examples))
+}
+
+/// `--no-background`, for a command that learns.
+#[derive(Clone, Copy, Debug, Args)]
+#[command(about = None, long_about = None)]
+pub struct NoBackground {
+    /// Ignore all existing rules
+    #[arg(long, help_heading = "Inputs")]
+    no_background: bool,
+}
+
+impl NoBackground {
+    /// Which rules count as known.
+    pub fn background(self) -> Background {
+        if self.no_background { Background::Ignored } else { Background::Existing }
     }
 }
 

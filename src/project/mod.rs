@@ -1,8 +1,33 @@
 //! What a folder holds: metamodels, rules and labelled examples.
 
-use std::path::PathBuf;
+mod check;
+mod examples;
+mod label;
+mod sources;
+mod tally;
+mod walk;
 
-use crate::model::Model;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+pub use check::{Event, Verdict};
+pub use examples::{Background, Example, Examples};
+pub use label::Label;
+pub use tally::{Count, Stats, Tally};
+pub use walk::{File, walker};
+
+use crate::diagnostic::{Diagnostic, Result};
+use crate::ecore::Metamodel;
+use crate::ocl::Environment;
+use crate::phrase::{counted, list};
+use crate::rules::{self, Documents, RuleSet};
+use crate::xmi::Loaded;
+use sources::Sources;
+
+/// A message names no more files than this.
+const MOST_NAMED: usize = 8;
 
 /// What to open. The default is the current folder, with everything sought.
 #[derive(Clone, Debug, Default)]
@@ -17,25 +42,147 @@ pub struct Request {
     pub valid: Vec<PathBuf>,
     /// Further paths, whose models are invalid whatever their names say.
     pub invalid: Vec<PathBuf>,
+    /// Whether having no path at all means no models, and not the current folder.
+    pub needs_no_path: bool,
 }
 
-/// Whether an example should meet the rules.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Label {
-    /// It meets every rule.
-    Valid,
-    /// It breaks at least one.
-    Invalid,
+impl Request {
+    /// Everything that is found under `path`.
+    pub fn under(path: impl Into<PathBuf>) -> Request {
+        Request { paths: vec![path.into()], ..Request::default() }
+    }
+
+    /// Each path, with the label that the request gives it.
+    fn roots(&self) -> Vec<(&Path, Option<Label>)> {
+        let groups = [(&self.paths, None), (&self.valid, Some(Label::Valid)), (&self.invalid, Some(Label::Invalid))];
+        let roots = groups.into_iter().flat_map(|(paths, label)| paths.iter().map(move |path| (path.as_path(), label)));
+        let roots: Vec<_> = roots.collect();
+        if roots.is_empty() && !self.needs_no_path { vec![(Path::new("."), None)] } else { roots }
+    }
 }
 
-/// A labelled model.
-#[derive(Clone, Debug)]
-pub struct Example {
-    /// Its file, as given or found.
-    pub path: PathBuf,
-    /// Its label.
-    pub label: Label,
-    /// Its objects, and those of the files that it reaches.
-    pub model: Model,
+/// Metamodels, their rules, and the model files that go with them.
+///
+/// Models are read when they are wanted: by [`check`](Project::check), [`examples`](Project::examples) or
+/// [`load`](Project::load). A metamodel from outside the request's paths joins, with its rules, when a model needs it.
+pub struct Project {
+    sources: Sources,
+    documents: Documents,
+    environment: Environment,
+    rules: RuleSet,
+}
+
+impl Project {
+    /// Finds the files, and reads the metamodels and the rules.
+    ///
+    /// It fails only if a `--metamodel`, `--valid` or `--invalid` cannot be used. All else that is wrong is in
+    /// [`diagnostics`](Project::diagnostics).
+    pub fn open(request: &Request) -> Result<Project> {
+        let (mut sources, unsorted) = Sources::find(request)?;
+        let documents = sources.load_documents();
+        sources.sort_models(unsorted);
+        let (environment, rules) = rules::read(sources.loader.metamodel().clone(), &documents);
+        Ok(Project { sources, documents, environment, rules })
+    }
+
+    /// All loaded packages.
+    pub fn metamodel(&self) -> &Arc<Metamodel> {
+        self.environment.metamodel()
+    }
+
+    /// The metamodel with its derived features and operations.
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// The embedded rules and those of the documents.
+    pub fn rules(&self) -> &RuleSet {
+        &self.rules
+    }
+
+    /// The files that are taken for models.
+    pub fn files(&self) -> &[File] {
+        &self.sources.models
+    }
+
+    /// The files of the loaded metamodels.
+    pub fn metamodel_files(&self) -> Vec<&Path> {
+        sources::files_of(self.metamodel())
+    }
+
+    /// The Complete OCL files that apply.
+    pub fn rule_files(&self) -> Vec<&Path> {
+        self.documents.paths().collect()
+    }
+
+    /// Whether the request names the built-in Ecore, so that metamodels are taken as models.
+    pub fn is_of_ecore(&self) -> bool {
+        self.sources.is_of_ecore
+    }
+
+    /// What is wrong with the files and the metamodels so far. What is wrong with the rules is in their set.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.sources.diagnostics
+    }
+
+    /// Reads models, in parallel. If they bring in more metamodels, models from an earlier call need a
+    /// [`rebind`](crate::model::Model::rebind) before they meet the new rules.
+    pub fn load(&mut self, files: &[File]) -> Vec<Result<Loaded>> {
+        let paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
+        let mut models = self.sources.loader.load_models(&paths);
+        self.catch_up();
+        for loaded in models.iter_mut().flatten() {
+            loaded.model.rebind(self.metamodel().clone());
+        }
+        models
+    }
+
+    /// Reads the rules again if more packages have arrived.
+    fn catch_up(&mut self) {
+        if self.sources.loader.metamodel().packages().len() > self.metamodel().packages().len() {
+            self.documents = self.sources.load_documents();
+            (self.environment, self.rules) = rules::read(self.sources.loader.metamodel().clone(), &self.documents);
+        }
+    }
+
+    /// Makes sure that there is a metamodel. Where no model has asked for one, those of the enclosing project serve.
+    pub fn require_metamodel(&mut self) -> Result<()> {
+        if !self.has_metamodel() {
+            self.sources.load_spare_metamodels();
+            self.catch_up();
+        }
+        if self.has_metamodel() {
+            return Ok(());
+        }
+        let help = "name the .ecore file with --metamodel FILE, or give a folder that holds both it and the models";
+        Err(Diagnostic::error("found no usable metamodel").with_help(help))
+    }
+
+    fn has_metamodel(&self) -> bool {
+        self.is_of_ecore() || !self.metamodel_files().is_empty()
+    }
+
+    /// Says which files are in use, and how many invariants they have.
+    pub fn summary(&self) -> Diagnostic {
+        let built_in = self.is_of_ecore().then_some(Path::new("the built-in Ecore"));
+        let files = [built_in.into_iter().collect(), self.metamodel_files(), self.rule_files()];
+        let named: Vec<_> = files.into_iter().flat_map(name_some).collect();
+        let invariants = counted(self.rules.rules.len() + self.rules.broken.len(), "invariant");
+        Diagnostic::note(format!("using {}, with {invariants}", list(&named, "and")))
+    }
+}
+
+/// The error for a project in which no model was found.
+fn no_models() -> Diagnostic {
+    let help = "models are sought under the given paths, but not in hidden folders, bin/, target/ or what .gitignore \
+        names; to take metamodels as models, pass --metamodel ecore";
+    Diagnostic::error("found no model").with_help(help)
+}
+
+/// The first few of `paths`, and the number of the others.
+fn name_some<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Vec<String> {
+    let paths: IndexSet<_> = paths.into_iter().collect();
+    let shown = if paths.len() > MOST_NAMED { MOST_NAMED - 1 } else { paths.len() };
+    let rest = (shown < paths.len()).then(|| format!("{} more", paths.len() - shown));
+    paths.iter().take(shown).map(|path| path.display().to_string()).chain(rest).collect()
 }

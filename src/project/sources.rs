@@ -1,0 +1,190 @@
+//! Sorts files into metamodels, rules, models and the rest.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::walk::{File, Walk, has_extension, is_expected_to_load};
+use super::{Request, name_some};
+use crate::diagnostic::{Diagnostic, Place, Result, Severity};
+use crate::ecore::Metamodel;
+use crate::locate::identity;
+use crate::phrase::{counted, list};
+use crate::rules::{Documents, Header};
+use crate::xmi::{Kind, Loader};
+
+/// What `--metamodel` calls the built-in Ecore.
+const ECORE: &str = "ecore";
+
+pub(super) struct Sources {
+    pub loader: Loader,
+    pub is_of_ecore: bool,
+    pub models: Vec<File>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Metamodels that are loaded only when they are needed.
+    spare_metamodels: Vec<PathBuf>,
+    /// Rule files that apply in any case.
+    rules: Vec<PathBuf>,
+    /// Rule files of the enclosing project, which apply once their metamodel is loaded.
+    spare_rules: Vec<(PathBuf, Header)>,
+}
+
+/// A file, and what it looked like before the metamodels that were found had been loaded.
+pub(super) type Unsorted = (File, Result<Kind>);
+
+impl Sources {
+    /// Loads the metamodels, lists the rule files, and gives back the other files.
+    pub fn find(request: &Request) -> Result<(Sources, Vec<Unsorted>)> {
+        let walk = Walk::new(request)?;
+        let (built_in, given): (Vec<_>, Vec<_>) = request.metamodels.iter().cloned().partition(|path| *path == *ECORE);
+        let mut sources = Sources {
+            loader: Loader::new(),
+            is_of_ecore: !built_in.is_empty(),
+            models: Vec::new(),
+            diagnostics: walk.errors.clone(),
+            spare_metamodels: Vec::new(),
+            rules: request.rules.clone(),
+            spare_rules: Vec::new(),
+        };
+        sources.loader.load_metamodels(&given).into_iter().collect::<Result<Vec<_>>>()?;
+
+        let seeks_metamodels = request.metamodels.is_empty();
+        let seeks_rules = seeks_metamodels && request.rules.is_empty();
+        let around = if seeks_metamodels { walk.surroundings() } else { Vec::new() };
+        let (rules_around, metamodels_around): (Vec<_>, _) = around.into_iter().partition(|path| is_ocl(path));
+        let (rules, others): (Vec<_>, Vec<_>) = walk.files().partition(|file| is_ocl(&file.path));
+        rules.into_iter().filter(|file| seeks_rules || file.is_named).for_each(|file| sources.add_rules(file));
+        if seeks_rules {
+            let with_header = |path: PathBuf| Header::read(&path).ok().map(|header| (path, header));
+            sources.spare_rules = rules_around.into_par_iter().filter_map(with_header).collect();
+        }
+        sources.add_spare_metamodels(metamodels_around);
+        let unsorted = sources.take_metamodels(others, seeks_metamodels);
+        Ok((sources, unsorted))
+    }
+
+    fn add_rules(&mut self, file: &File) {
+        if !file.is_named && Header::read(&file.path).is_ok_and(|header| header.is_expression) {
+            let warning = Diagnostic::warning("skipped: this is an expression, not a Complete OCL document");
+            self.diagnostics.push(warning.at(Place::file(&file.path)));
+        } else {
+            self.rules.push(file.path.clone());
+        }
+    }
+
+    fn add_spare_metamodels(&mut self, paths: Vec<PathBuf>) {
+        let kinds: Vec<_> = paths.par_iter().map(|path| self.loader.classify(path)).collect();
+        for (path, kind) in paths.into_iter().zip(kinds) {
+            match kind {
+                // It lies outside the given paths, and may have nothing to do with them.
+                Err(error) => self.diagnostics.push(Diagnostic { severity: Severity::Warning, ..error }),
+                Ok(_) => self.spare_metamodels.push(path),
+            }
+        }
+    }
+
+    /// Loads the metamodels among `files`, and gives back the rest.
+    fn take_metamodels(&mut self, files: Vec<&File>, seeks: bool) -> Vec<Unsorted> {
+        let kinds: Vec<_> = files.par_iter().map(|file| self.loader.classify(&file.path)).collect();
+        let (mut metamodels, mut unsorted) = (Vec::new(), Vec::new());
+        for (file, kind) in files.into_iter().cloned().zip(kinds) {
+            let is_ecore_file = has_extension(&file.path, "ecore");
+            match kind {
+                Ok(Kind::Metamodel) if self.is_of_ecore => unsorted.push((file, Ok(Kind::Model))),
+                Ok(Kind::Metamodel) if file.is_named || seeks && is_ecore_file => metamodels.push(file.path),
+                // Under another extension it is often a backup.
+                Ok(Kind::Metamodel) => self.spare_metamodels.extend(seeks.then_some(file.path)),
+                Ok(Kind::NotXml) | Err(_) if seeks && is_ecore_file => metamodels.push(file.path),
+                _ => unsorted.push((file, kind)),
+            }
+        }
+        self.loader.offer(&self.spare_metamodels);
+        self.load_metamodels(&metamodels);
+        unsorted
+    }
+
+    fn load_metamodels(&mut self, paths: &[PathBuf]) {
+        self.diagnostics.extend(self.loader.load_metamodels(paths).into_iter().filter_map(Result::err));
+    }
+
+    pub fn load_spare_metamodels(&mut self) {
+        let spare = std::mem::take(&mut self.spare_metamodels);
+        self.load_metamodels(&spare);
+    }
+
+    /// Parses the rule files that apply by now, and loads the metamodels that they import.
+    pub fn load_documents(&mut self) -> Documents {
+        loop {
+            let documents = Documents::load(&mut self.loader, &self.rules);
+            let loaded: FxHashSet<_> = files_of(self.loader.metamodel()).into_iter().map(identity).collect();
+            let spare = std::mem::take(&mut self.spare_rules).into_iter();
+            let (more, spare): (Vec<_>, _) = spare.partition(|(path, header)| self.applies(path, header, &loaded));
+            self.spare_rules = spare;
+            if more.is_empty() {
+                self.diagnostics.extend(self.loader.take_warnings());
+                return documents;
+            }
+            self.rules.extend(more.into_iter().map(|(path, _)| path));
+        }
+    }
+
+    /// Whether a document imports a loaded metamodel or, if it has no import, names one of its packages.
+    fn applies(&self, path: &Path, header: &Header, loaded: &FxHashSet<PathBuf>) -> bool {
+        let metamodel = self.loader.metamodel();
+        let packages = || metamodel.packages().map(|id| &metamodel[id]).filter(|package| package.place.is_some());
+        if header.imports.is_empty() {
+            return packages().any(|package| header.packages.contains(&package.name));
+        }
+        header.imports.iter().any(|uri| {
+            let file = uri.split('#').next().unwrap_or(uri);
+            packages().any(|package| [file, uri].contains(&package.ns_uri.as_str()))
+                || self.loader.locate(file, path).is_some_and(|file| loaded.contains(&identity(&file)))
+        })
+    }
+
+    /// Keeps the models, and the files that ought to be models, so that reading them says what is wrong.
+    pub fn sort_models(&mut self, mut unsorted: Vec<Unsorted>) {
+        let must_load = |file: &File| file.is_named || is_expected_to_load(&file.path);
+        unsorted.par_iter_mut().for_each(|(file, kind)| {
+            if matches!(kind, Ok(Kind::Foreign(_))) && !must_load(file) {
+                *kind = self.loader.classify(&file.path);
+            }
+        });
+        let extension = |file: &File| file.path.extension().filter(|&found| found != "xml").map(OsString::from);
+        let models = unsorted.iter().filter(|(_, kind)| matches!(kind, Ok(Kind::Model)));
+        let in_use: FxHashSet<_> = models.filter_map(|(file, _)| extension(file)).collect();
+        let (mut diagrams, mut foreign) = (Vec::new(), Vec::new());
+        for (file, kind) in unsorted {
+            match kind {
+                Ok(Kind::Diagram) if !file.is_named => diagrams.push(file.path),
+                Ok(Kind::Model) => self.models.push(file),
+                _ if must_load(&file) => self.models.push(file),
+                Ok(Kind::NotXml) | Err(_) if extension(&file).is_some_and(|found| in_use.contains(&found)) => {
+                    self.models.push(file);
+                }
+                Ok(Kind::NotXml) => {}
+                _ => foreign.push(file.path),
+            }
+        }
+        self.diagnostics.extend(skipped(&diagrams, "diagram", ""));
+        self.diagnostics.extend(skipped(&foreign, "XML file", " of no known metamodel"));
+    }
+}
+
+fn is_ocl(path: &Path) -> bool {
+    has_extension(path, "ocl")
+}
+
+fn skipped(paths: &[PathBuf], noun: &str, reason: &str) -> Option<Diagnostic> {
+    let names = list(&name_some(paths.iter().map(PathBuf::as_path)), "and");
+    (!paths.is_empty()).then(|| Diagnostic::note(format!("skipped {}{reason}: {names}", counted(paths.len(), noun))))
+}
+
+/// The files that `metamodel` was read from.
+pub(super) fn files_of(metamodel: &Metamodel) -> Vec<&Path> {
+    let places = metamodel.packages().filter_map(|package| metamodel[package].place.as_ref());
+    places.map(|place| &*place.path).collect::<IndexSet<_>>().into_iter().collect()
+}
