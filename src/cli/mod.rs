@@ -1,6 +1,7 @@
 //! The command line. Each command has a file: arguments in, library call, result out.
 
 pub mod args;
+mod check;
 mod completions;
 mod dump;
 mod manual;
@@ -37,6 +38,7 @@ Exit status: 0 done, 1 a violation or a difference was found, 2 an input could n
 #[derive(Debug, Subcommand)]
 enum Command {
     Dump(dump::Args),
+    Check(check::Args),
     Completions(completions::Args),
     Manual(manual::Args),
 }
@@ -45,6 +47,7 @@ impl Command {
     fn run(self) -> Result<Status> {
         match self {
             Command::Dump(args) => dump::run(args),
+            Command::Check(args) => check::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Manual(args) => manual::run(args),
         }
