@@ -13,6 +13,7 @@ pub fn page(title: &str, body: Markup) -> String {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";
+                (generator())
                 link rel="icon" href="data:,";
                 title { (title) }
                 style { (PreEscaped(include_str!("page.css"))) }
@@ -27,6 +28,15 @@ pub fn page(title: &str, body: Markup) -> String {
         }
     };
     page.into_string() + "\n"
+}
+
+/// Whether `bytes` are a page that [`page`] made, so that a new one may take its place.
+pub fn is_ours(bytes: &[u8]) -> bool {
+    memchr::memmem::find(bytes, generator().0.as_bytes()).is_some()
+}
+
+fn generator() -> Markup {
+    html! { meta name="generator" content="wellform"; }
 }
 
 /// A row of headline figures, each with its caption.

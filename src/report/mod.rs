@@ -4,5 +4,6 @@ pub mod check;
 pub mod diagram;
 pub mod html;
 mod palette;
+mod values;
 
 pub use palette::Palette;

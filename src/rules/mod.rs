@@ -7,4 +7,4 @@ mod rule;
 
 pub use documents::{Documents, Header};
 pub use read::read;
-pub use rule::{BrokenRule, Origin, Rule, RuleSet};
+pub use rule::{BrokenRule, Origin, Rule, RuleSet, unused_name};

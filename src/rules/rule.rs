@@ -69,3 +69,16 @@ pub struct RuleSet {
     /// Every error and warning from reading, the reasons of the broken rules among them.
     pub diagnostics: Vec<Diagnostic>,
 }
+
+impl RuleSet {
+    /// The names of the rules that a user wrote or edited, which no learned rule may take.
+    pub fn names_of_theirs(&self) -> Vec<String> {
+        self.rules.iter().filter(|rule| !rule.is_ours).filter_map(|rule| rule.name.clone()).collect()
+    }
+}
+
+/// `wish`, with the least number after it that makes it a name not yet taken.
+pub fn unused_name(wish: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let numbered = (2..).map(|number| format!("{wish}_{number}"));
+    std::iter::once(wish.to_owned()).chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}

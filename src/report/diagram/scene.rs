@@ -4,9 +4,10 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 
 use super::Focus;
-use crate::ecore::{FeatureId, Scalar};
-use crate::model::{Datum, Model, ObjectId};
+use crate::ecore::FeatureId;
+use crate::model::{Model, ObjectId};
 use crate::phrase::quoted;
+use crate::report::values::values;
 use crate::validate::object_name;
 
 /// The most objects around a culprit, and in a diagram of a whole model.
@@ -106,26 +107,13 @@ impl View<'_> {
                 return (hidden > 0).then(|| format!("{hidden} not shown"));
             }
             Vec::new()
-        } else if declared.is_many() {
-            self.model.values(object, feature).iter().map(|&value| self.value(feature, value)).collect()
         } else {
-            let value = Some(self.model.value(object, feature)).filter(|value| !value.is_null());
-            value.map(|value| self.value(feature, value)).into_iter().collect()
+            values(self.model, object, feature)
         };
         match values.as_slice() {
             [] => is_read.then(|| "none".to_owned()),
             [only] if !is_read && name.is_some_and(|name| *only == quoted(name)) => None,
             _ => Some(values.join(", ")),
-        }
-    }
-
-    fn value(&self, attribute: FeatureId, value: Datum) -> String {
-        let metamodel = self.model.metamodel();
-        match (self.model.resolve(value), metamodel[attribute].ty.data_type()) {
-            (Scalar::Text(text), _) => quoted(text),
-            (Scalar::Literal(literal), _) => metamodel[literal].name.clone(),
-            (Scalar::Null, _) | (_, None) => "none".to_owned(),
-            (value, Some(data_type)) => metamodel.print_value(data_type, value).into_owned(),
         }
     }
 
