@@ -3,10 +3,12 @@
 mod check;
 mod harness;
 mod inputs;
+mod learn;
 mod read;
 
 fn main() {
     let bench = harness::Bench::from_arguments();
     read::run(&bench);
     check::run(&bench);
+    learn::run(&bench);
 }
