@@ -11,16 +11,25 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).map_err(|cause| Diagnostic::io("write", path, &cause))
 }
 
+/// Fails if [`write`] would refuse `path`, so that a caller with several files can stop before the first.
+pub fn check(path: &Path) -> Result<()> {
+    replaceable(path).map(drop).map_err(|cause| Diagnostic::io("write", path, &cause))
+}
+
+/// What is known of the file that is there, if there is one.
+fn replaceable(path: &Path) -> io::Result<Option<std::fs::Metadata>> {
+    match path.metadata() {
+        Ok(old) if !old.is_file() => Err(io::Error::other("it is not a regular file")),
+        Ok(old) if old.permissions().readonly() => Err(io::ErrorKind::PermissionDenied.into()),
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cause),
+        old => Ok(old.ok()),
+    }
+}
+
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let folder = target.parent().ok_or(io::ErrorKind::IsADirectory)?;
-    let old = target.metadata().ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return Err(io::Error::other("it is not a regular file"));
-    }
-    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::ErrorKind::PermissionDenied.into());
-    }
+    let old = replaceable(&target)?;
     std::fs::create_dir_all(folder)?;
     // Not `tempfile_in`, whose files only their owner may read.
     let mut fresh = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;

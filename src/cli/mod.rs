@@ -3,8 +3,11 @@
 pub mod args;
 mod check;
 mod completions;
+mod convert;
 mod dump;
+mod learn;
 mod manual;
+pub mod outputs;
 pub mod terminal;
 
 use std::num::NonZero;
@@ -37,8 +40,10 @@ Exit status: 0 done, 1 a violation or a difference was found, 2 an input could n
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Learn(learn::Args),
     Dump(dump::Args),
     Check(check::Args),
+    Convert(convert::Args),
     Completions(completions::Args),
     Manual(manual::Args),
 }
@@ -48,6 +53,8 @@ impl Command {
         match self {
             Command::Dump(args) => dump::run(args),
             Command::Check(args) => check::run(args),
+            Command::Learn(args) => learn::run(args),
+            Command::Convert(args) => convert::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Manual(args) => manual::run(args),
         }

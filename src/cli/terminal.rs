@@ -97,6 +97,11 @@ impl Progress {
         Progress(bar)
     }
 
+    /// Says what is being done now.
+    pub fn say(&self, message: impl Into<String>) {
+        self.0.set_message(message.into());
+    }
+
     /// Starts a stage of `steps` steps.
     pub fn stage(&self, message: impl Into<String>, steps: usize) {
         self.0.set_style(style("{spinner} {msg} [{bar:30}] {pos}/{len} {elapsed}"));

@@ -6,6 +6,7 @@
 mod background;
 mod conclude;
 mod coverage;
+mod files;
 mod likeness;
 mod outcome;
 #[doc(hidden)]

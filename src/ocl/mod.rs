@@ -15,9 +15,10 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 mod types;
+mod unfold;
 mod value;
 
-pub(crate) use check::{Invariant, Linked, ocl_details};
+pub(crate) use check::{Invariant, Linked, OCL_SOURCE, ocl_details};
 pub use environment::{Definition, DefinitionId, Environment};
 pub use escape::{escape_name, quote};
 pub use eval::{Compiled, Evaluator};
@@ -25,6 +26,6 @@ pub use expr::{BinaryOp, Expr, ExprKind, Iteration, Op, TypeOp, Variable};
 pub use limits::Limit;
 pub use reads::Reads;
 pub use syntax::Source;
-pub(crate) use syntax::{ClauseKind, Document, Import};
+pub(crate) use syntax::{ClauseKind, Document, Import, Subject, Word};
 pub use types::{CollectionKind, Name, Type};
 pub use value::{Collection, Text, Truth, Tuple, Value};

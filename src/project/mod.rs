@@ -100,6 +100,11 @@ impl Project {
         &self.rules
     }
 
+    /// The Complete OCL documents that apply.
+    pub fn documents(&self) -> &Documents {
+        &self.documents
+    }
+
     /// The files that are taken for models.
     pub fn files(&self) -> &[File] {
         &self.sources.models

@@ -2,7 +2,9 @@
 
 pub mod check;
 pub mod diagram;
+pub mod files;
 pub mod html;
+pub mod learn;
 mod palette;
 mod values;
 

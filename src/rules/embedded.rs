@@ -1,6 +1,7 @@
 //! The invariants in a metamodel's annotations. All of them are checked here, even those that Eclipse would skip.
 
 use super::Origin;
+use super::mark::{Provenance, Standing, embedded_standing};
 use super::read::Found;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ecore::{Annotation, ClassId, Classifier, Detail, Metamodel, Operation};
@@ -10,16 +11,25 @@ use crate::ocl::{Environment, Type, ocl_details};
 pub(super) const ECORE_SOURCE: &str = "http://www.eclipse.org/emf/2002/Ecore";
 
 /// After an invariant's name, this makes the key of its message.
-const MESSAGE_SUFFIX: &str = "$message";
+pub(super) const MESSAGE_SUFFIX: &str = "$message";
 
 pub(super) fn find(environment: &Environment, diagnostics: &mut Vec<Diagnostic>) -> Vec<Found> {
     let (metamodel, mut found) = (environment.metamodel(), Vec::new());
     for class in metamodel.classes() {
         for (name, annotation, body, message) in invariants(metamodel, class) {
+            let standing = embedded_standing(&metamodel[class], name, &body.value);
+            // EMF needs such a repeat, but here the original runs on the same objects.
+            let is_inherited = || {
+                metamodel.layout(class).lineage.iter().any(|&above| above != class && repeats(metamodel, above, body))
+            };
+            if standing == Standing::Ours(Provenance::Repeated) && is_inherited() {
+                continue;
+            }
             if let Some((reason, help)) = why_skipped(metamodel, class, name, annotation, body) {
                 diagnostics.push(warning(&body.place, format!("Eclipse skips `{name}` {reason}")).with_help(help));
             }
             found.push(Found {
+                is_ours: standing.is_learned(),
                 name: Some(name.into()),
                 context: Some(class),
                 origin: Origin::Embedded,
@@ -72,7 +82,7 @@ fn is_invariant(metamodel: &Metamodel, operation: &Operation) -> bool {
 }
 
 /// The words of an entry that EMF reads as a list.
-fn listed<'a>(annotations: &'a [Annotation], key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+pub(super) fn listed<'a>(annotations: &'a [Annotation], key: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     Annotation::find(annotations, ECORE_SOURCE, key).into_iter().flat_map(|detail| detail.value.split_whitespace())
 }
 
@@ -115,7 +125,7 @@ fn why_skipped(
 }
 
 /// The classes whose constraints EMF checks on an object of a class that has no generated code.
-fn first_supertypes(metamodel: &Metamodel, class: ClassId) -> impl Iterator<Item = ClassId> {
+pub(super) fn first_supertypes(metamodel: &Metamodel, class: ClassId) -> impl Iterator<Item = ClassId> {
     let chain = std::iter::successors(Some(class), |&class| metamodel[class].supertypes.first().copied());
     chain.take(metamodel.layout(class).lineage.len())
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::mark::Stanza;
 use super::{BrokenRule, Documents, Origin, Rule, RuleSet, embedded};
 use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::ecore::{ClassId, Metamodel};
@@ -17,6 +18,7 @@ pub(super) struct Found {
     pub place: Option<Place>,
     pub text: String,
     pub invariant: Result<Invariant>,
+    pub is_ours: bool,
 }
 
 /// Reads the embedded rules of every package and the rules of `documents`, with the definitions that they use.
@@ -36,7 +38,11 @@ pub fn read(metamodel: Arc<Metamodel>, documents: &Documents) -> (Environment, R
     (environment, set)
 }
 
-fn in_documents(environment: &mut Environment, documents: &Documents, diagnostics: &mut Vec<Diagnostic>) -> Vec<Found> {
+pub(super) fn in_documents(
+    environment: &mut Environment,
+    documents: &Documents,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Found> {
     let (linked, mut found) = (documents.linked(), Vec::new());
     diagnostics.extend(linked.iter().flat_map(|linked| &linked.document.errors).cloned());
     for checked in environment.admit(&linked, diagnostics) {
@@ -54,7 +60,11 @@ fn in_documents(environment: &mut Environment, documents: &Documents, diagnostic
             }
             None => None,
         };
+        let stanza = context.zip(name.as_ref()).map(|(class, name)| {
+            Stanza::new(source.text(), clause.span.clone(), &environment.metamodel()[class].name, &name.text)
+        });
         found.push(Found {
+            is_ours: stanza.is_some_and(|stanza| stanza.standing.is_learned()),
             name: name.as_ref().map(|name| name.text.to_string()),
             context,
             origin: Origin::Document,
@@ -71,7 +81,7 @@ type Seen = FxHashMap<(ClassId, Option<String>), Vec<(Expr, Option<Place>)>>;
 
 impl RuleSet {
     fn add(&mut self, environment: &Environment, found: Found, seen: &mut Seen) {
-        let Found { name, context, origin, place, text, invariant } = found;
+        let Found { name, context, origin, place, text, invariant, is_ours } = found;
         let title = name.as_ref().map_or("this invariant".into(), |name| format!("`{name}`"));
         let knowable = invariant.and_then(|invariant| match environment.reads(&invariant.body).unknown {
             Some(why) => Err(Diagnostic {
@@ -91,6 +101,10 @@ impl RuleSet {
         let namesakes = seen.entry((context, name.clone())).or_default();
         let file = |place: &Option<Place>| place.as_ref().map(|place| place.path.clone());
         if namesakes.iter().any(|(other, at)| *other == body && file(at) != file(&place)) {
+            // A rule that is the user's in either file is the user's.
+            let twins =
+                self.rules.iter_mut().filter(|rule| rule.name == name && rule.context == context && rule.body == body);
+            twins.for_each(|twin| twin.is_ours &= is_ours);
             return;
         }
         if name.is_some() && !namesakes.is_empty() {
@@ -102,6 +116,14 @@ impl RuleSet {
         }
         namesakes.push((body.clone(), place.clone()));
         let message = message.filter(|message| environment.reads(message).unknown.is_none());
-        self.rules.push(Rule { message, severity, origin, place, text: Some(text), ..Rule::new(name, context, body) });
+        self.rules.push(Rule {
+            message,
+            severity,
+            origin,
+            place,
+            text: Some(text),
+            is_ours,
+            ..Rule::new(name, context, body)
+        });
     }
 }

@@ -23,7 +23,7 @@ pub struct Rule {
     pub place: Option<Place>,
     /// The expression as it is written, with any tuple around the condition.
     pub text: Option<String>,
-    /// Whether wellform wrote it, and nobody has edited it since.
+    /// Whether wellform learned it, and nobody has edited it since.
     pub is_ours: bool,
 }
 

@@ -9,7 +9,7 @@ use crate::ocl::syntax::{Document, Source, parse_expression};
 use crate::ocl::{Definition, DefinitionId, Environment, Expr, Type, Variable};
 
 /// The source of OCL annotations. A suffix such as `/Pivot` may name an engine.
-const OCL_SOURCE: &str = "http://www.eclipse.org/emf/2002/Ecore/OCL";
+pub const OCL_SOURCE: &str = "http://www.eclipse.org/emf/2002/Ecore/OCL";
 
 /// The source that EMF's early examples used, and that Eclipse now ignores.
 const OLD_SOURCE: &str = "http://www.eclipse.org/ocl/examples/OCL";

@@ -54,6 +54,8 @@ pub struct Block {
 pub struct Context {
     /// What it is about.
     pub subject: Result<Subject>,
+    /// Where the subject ends.
+    pub subject_end: usize,
     /// Its invariants, definitions and bodies. Other clauses play no part in checking a model.
     pub clauses: Vec<Clause>,
     /// Where it is.
@@ -203,11 +205,11 @@ impl Reader<'_> {
             let subject = self.recovering(|parser| {
                 parser.subject().and_then(|subject| parser.end_of_part("`inv` or `def`", subject))
             });
-            let mut clauses = Vec::new();
+            let (subject_end, mut clauses) = (self.parser.end(), Vec::new());
             while CLAUSE_WORDS.contains(&self.parser.peek(0)) {
                 clauses.extend(self.clause());
             }
-            contexts.push(Context { subject, clauses, span: start..self.parser.end() });
+            contexts.push(Context { subject, subject_end, clauses, span: start..self.parser.end() });
         }
         contexts
     }
