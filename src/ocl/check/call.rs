@@ -44,7 +44,7 @@ impl Checker<'_> {
     }
 
     /// `source->reference`.
-    pub(super) fn arrow(&mut self, source: &Expr, is_safe: bool, reference: &Reference) -> Result<Expr> {
+    pub(super) fn arrow(&mut self, source: &Expr, reference: &Reference) -> Result<Expr> {
         let word = &reference.name;
         let Some(arguments) = &reference.arguments else {
             let error = self.source.error(word.at, format!("`->{}` needs parentheses", word.text));
@@ -52,17 +52,16 @@ impl Checker<'_> {
                 error.with_help(format!("write `->{0}()` for an operation, or `.{0}` for a feature", word.text))
             );
         };
-        let source = if is_safe { source.excluding(&Expr::null()) } else { source.clone() };
         if let Some(iteration) = Iteration::named(&word.text).next() {
-            return self.iteration(iteration, &source, word, arguments);
+            return self.iteration(iteration, source, word, arguments);
         }
         if word.is("iterate") {
-            return self.fold(&source, word, arguments);
+            return self.fold(source, word, arguments);
         }
         let is_on_collection =
             Op::named(&word.text).any(Op::is_on_collection) || TypeOp::named(&word.text).any(TypeOp::is_on_collection);
         let source = if is_on_collection || source.ty().is_collection() {
-            source
+            source.clone()
         } else {
             source.call(self.metamodel, Op::OclAsSet, [])
         };
@@ -111,6 +110,8 @@ impl Checker<'_> {
         Ok(match (operator, type_op, arguments, source.as_literal()) {
             (Some(op), _, [right], _) => Some(self.binary(op, source, right, word.at)?),
             (_, Some(op), [ty], _) => self.type_call(op, source, ty),
+            (.., [], _) if name == "-" => Some(self.negate(source, word.at)?),
+            (.., [] | [_], _) if name == "oclLog" => Some(source.clone()),
             (.., [], _) if name == "not" => Some(self.not(source, word.at)?),
             (.., [], _) if name == "eIsProxy" && source.ty().is_object() => Some(source.is_undefined()),
             (.., [], Some(Value::Type(ty))) if name == "allInstances" => Some(Expr::all_instances(ty.clone())),
@@ -162,33 +163,32 @@ impl Checker<'_> {
     pub(super) fn defined(&self, source: &Expr, word: &Word, arguments: Option<&[Expr]>) -> Option<Expr> {
         let environment = self.environment;
         let given = arguments.unwrap_or_default();
-        let fits = |definition: &Definition, fits: &dyn Fn(&Type, &Type) -> bool| {
-            definition.parameters().iter().zip(given).all(|(parameter, argument)| fits(argument.ty(), &parameter.ty))
-        };
         let candidates = environment.named(&word.text).filter(|&id| {
             let definition = &environment[id];
             self.is_visible(definition)
                 && definition.parameters.as_ref().map(Vec::len) == arguments.map(<[Expr]>::len)
                 && !matches!(source.ty(), Type::Void | Type::Invalid)
                 && self.conforms(source.ty(), &definition.context)
-                && fits(definition, &|ty, wanted| self.nearly_conforms(ty, wanted))
+                && definition
+                    .parameters()
+                    .iter()
+                    .zip(given)
+                    .all(|(parameter, argument)| self.fits(argument.ty(), &parameter.ty))
         });
         let best = candidates.min_by_key(|&id| {
             let definition = &environment[id];
             let of_parameters: usize = definition.parameters().iter().map(|one| environment.specificity(&one.ty)).sum();
-            let is_exact = fits(definition, &|ty, wanted| self.conforms(ty, wanted));
             let is_own = definition.document == self.namespace.document;
-            Reverse((is_exact, of_parameters, environment.specificity(&definition.context), is_own))
+            Reverse((of_parameters, environment.specificity(&definition.context), is_own))
         })?;
         Some(Expr::new(ExprKind::Defined(best, source.clone(), given.to_vec()), environment[best].ty.clone()))
     }
 
-    /// Conformance, but for the kinds of collections and of whole numbers.
+    /// Whether it fits, but for the kind of a collection.
     pub(super) fn nearly_conforms(&self, ty: &Type, wanted: &Type) -> bool {
         match (ty, wanted) {
             (Type::Collection(_, element), Type::Collection(_, wanted)) => self.nearly_conforms(element, wanted),
-            (Type::Integer, Type::UnlimitedNatural) | (Type::UnlimitedNatural, Type::Integer) => true,
-            _ => self.conforms(ty, wanted),
+            _ => self.fits(ty, wanted),
         }
     }
 

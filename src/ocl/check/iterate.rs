@@ -21,7 +21,7 @@ impl Checker<'_> {
         let what = format!("the body of `{}`", word.text);
         match iteration {
             _ if iteration.takes_condition() => self.warn_unless_fits(&body, &Type::Boolean, &what, word.at),
-            Iteration::SortedBy if !body.ty().is_comparable() => {
+            Iteration::SortedBy if !body.ty().is_comparable() && *body.ty() != Type::Boolean => {
                 self.warn(word.at, format!("{what} is of type {}, which has no order", self.name_of(body.ty())));
             }
             _ => {}

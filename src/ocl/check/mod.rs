@@ -79,6 +79,11 @@ impl<'a> Checker<'a> {
         ty.conforms_to(wanted, self.metamodel)
     }
 
+    /// Whether it conforms, or is converted without a word.
+    fn fits(&self, ty: &Type, wanted: &Type) -> bool {
+        self.conforms(ty, wanted) || (*ty == Type::Integer && *wanted == Type::UnlimitedNatural)
+    }
+
     /// Checks with more variables in scope.
     fn within<T>(&mut self, locals: impl IntoIterator<Item = Local>, check: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.locals.len();
@@ -103,10 +108,10 @@ impl<'a> Checker<'a> {
             TermKind::Reference(reference) => self.reference(reference),
             TermKind::Step { source, is_arrow, is_safe, reference } => {
                 let source = self.expr(source)?;
-                if *is_arrow {
-                    self.arrow(&source, *is_safe, reference)
+                if *is_safe {
+                    self.safe_step(&source, *is_arrow, reference)
                 } else {
-                    self.dot(&source, *is_safe, reference)
+                    self.step(&source, *is_arrow, reference)
                 }
             }
             TermKind::Not(operand) => self.expr(operand).and_then(|operand| self.not(&operand, term.at)),
@@ -138,8 +143,7 @@ impl<'a> Checker<'a> {
     }
 
     fn warn_unless_fits(&mut self, expr: &Expr, wanted: &Type, what: &str, at: usize) {
-        let is_natural = *expr.ty() == Type::Integer && *wanted == Type::UnlimitedNatural;
-        if !self.conforms(expr.ty(), wanted) && !is_natural {
+        if !self.fits(expr.ty(), wanted) {
             self.warn(
                 at,
                 format!(

@@ -93,25 +93,43 @@ impl Checker<'_> {
         }
     }
 
-    /// `source.reference`, which collects if the source is a collection.
-    pub(super) fn dot(&mut self, source: &Expr, is_safe: bool, reference: &Reference) -> Result<Expr> {
-        let ty = source.ty();
-        if !ty.is_collection() && !is_safe {
-            return self.member(source, reference);
+    /// `source.reference` or `source->reference`.
+    pub(super) fn step(&mut self, source: &Expr, is_arrow: bool, reference: &Reference) -> Result<Expr> {
+        match source.ty() {
+            _ if is_arrow => self.arrow(source, reference),
+            Type::Collection(..) => self.collect(source, reference),
+            _ => self.member(source, reference),
         }
-        let variable = Variable { name: None, ty: ty.element().clone() };
+    }
+
+    /// `?.` and `?->` pass over the elements that are `null`. Unless they iterate, they give `null` for such a source.
+    pub(super) fn safe_step(&mut self, source: &Expr, is_arrow: bool, reference: &Reference) -> Result<Expr> {
+        let is_operation = is_arrow && Op::named(&reference.name.text).next().is_some();
+        match source.ty() {
+            Type::Collection(..) if !is_operation => {
+                return self.step(&source.excluding(&Expr::null()), is_arrow, reference);
+            }
+            Type::Collection(..) => {}
+            _ if is_arrow => return self.arrow(source, reference),
+            _ => {}
+        }
+        let variable = Variable { name: None, ty: source.ty().clone() };
+        let whole = Expr::variable(0, variable.ty.clone());
+        let present = if source.ty().is_collection() { whole.excluding(&Expr::null()) } else { whole.clone() };
+        let step = self.within([Local::named(&variable)], |checker| checker.step(&present, is_arrow, reference))?;
+        Ok(source.declared_in(variable, whole.equals(&Expr::null()).if_else(self.metamodel, &Expr::null(), &step)))
+    }
+
+    /// `source.reference` on a collection.
+    fn collect(&mut self, source: &Expr, reference: &Reference) -> Result<Expr> {
+        let variable = Variable { name: None, ty: source.ty().element().clone() };
         let one = Expr::variable(0, variable.ty.clone());
-        let member = self.within([Local::named(&variable)], |checker| checker.dot(&one, false, reference));
-        if !ty.is_collection() {
-            let guarded = one.equals(&Expr::null()).if_else(self.metamodel, &Expr::null(), &member?);
-            return Ok(source.declared_in(variable, guarded));
-        }
+        let member = self.within([Local::named(&variable)], |checker| checker.step(&one, false, reference));
         let name = &reference.name.text;
         let is_for_arrow = Op::named(name).any(Op::is_on_collection) || Iteration::named(name).next().is_some();
         let member = member.map_err(|error| {
             if is_for_arrow { error.with_help(format!("on a collection, write `->{name}`")) } else { error }
         })?;
-        let source = if is_safe { source.excluding(&Expr::null()) } else { source.clone() };
         Ok(match member.kind() {
             ExprKind::Property(of, feature) if *of == one => source.navigate(self.metamodel, *feature),
             _ => source.iterate_declaring(Iteration::Collect, vec![variable], member),

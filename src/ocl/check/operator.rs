@@ -33,8 +33,9 @@ impl Checker<'_> {
         let is_defined = match op {
             BinaryOp::Equal | BinaryOp::NotEqual => true,
             _ if op.is_logical() => both(&Type::Boolean),
-            _ if op.is_comparison() => is_comparable(a) && is_comparable(b),
             BinaryOp::Add if both(&Type::String) => true,
+            _ if *a == Type::Void => false,
+            _ if op.is_comparison() => is_comparable(a) && is_comparable(b),
             BinaryOp::Subtract if a.is_collection() => {
                 [a, b].iter().all(|ty| ty.is_collection() && ty.kind().is_unique())
             }

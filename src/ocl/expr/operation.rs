@@ -364,6 +364,7 @@ impl Op {
     pub fn applies_to(self, source: &Type) -> bool {
         match self.signature().0 {
             wants if self.is_on_collection() => wants.admits(&Type::collection(source.kind(), Type::Any)),
+            wants if *source == Type::Void => wants == Wants::Any || self == Op::Concat,
             wants => wants.admits(source),
         }
     }

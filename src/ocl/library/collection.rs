@@ -16,7 +16,8 @@ pub fn call<'m>(budget: &Budget, op: Op, items: &Collection<'m>, arguments: &[Va
             items.iter().try_fold(zero.clone(), |sum, item| number::arithmetic(BinaryOp::Add, &sum, item))?
         }
         (Op::Max | Op::Min, _) => {
-            items.iter().try_fold(items.first()?.clone(), |best, item| number::extreme(op == Op::Max, &best, item))?
+            let (first, rest) = items.split_first().filter(|(first, _)| !first.is_undefined())?;
+            rest.iter().try_fold(first.clone(), |best, item| number::extreme(op == Op::Max, &best, item))?
         }
         (Op::AsSet, _) => convert(items, CollectionKind::Set),
         (Op::AsOrderedSet, _) => convert(items, CollectionKind::OrderedSet),
@@ -32,9 +33,9 @@ pub fn call<'m>(budget: &Budget, op: Op, items: &Collection<'m>, arguments: &[Va
         (Op::Last, _) => items.last()?.clone(),
         (Op::At, [position]) => items[span(position, position, items.len())?.start].clone(),
         (Op::IndexOf, [item]) => count(items.position(item)? + 1),
-        (Op::Append, [item]) => insert(items, items.len(), item),
-        (Op::Prepend, [item]) => insert(items, 0, item),
-        (Op::InsertAt, [position, item]) => insert(items, span(position, position, items.len() + 1)?.start, item),
+        (Op::Append, [item]) => insert(items, item, Some)?,
+        (Op::Prepend, [item]) => insert(items, item, |_| Some(0))?,
+        (Op::InsertAt, [position, item]) => insert(items, item, |len| Some(span(position, position, len + 1)?.start))?,
         (Op::Reverse, _) => Value::listing(kind, all().rev().collect()),
         (Op::SubSequence | Op::SubOrderedSet, [lower, upper]) => {
             Value::listing(kind, items[span(lower, upper, items.len())?].to_vec())
@@ -104,10 +105,14 @@ fn flatten<'m>(items: &[Value<'m>]) -> Vec<Value<'m>> {
     flat
 }
 
-/// In an ordered set, an item that is there already moves.
-fn insert<'m>(items: &Collection<'m>, position: usize, item: &Value<'m>) -> Value<'m> {
+/// In an ordered set, an item that is there already moves. `position` is given the number of the others.
+fn insert<'m>(
+    items: &Collection<'m>,
+    item: &Value<'m>,
+    position: impl Fn(usize) -> Option<usize>,
+) -> Option<Value<'m>> {
     let mut result: Vec<_> =
         items.iter().filter(|&other| !items.kind().is_unique() || other != item).cloned().collect();
-    result.insert(position.min(result.len()), item.clone());
-    Value::listing(items.kind(), result)
+    result.insert(position(result.len())?, item.clone());
+    Some(Value::listing(items.kind(), result))
 }

@@ -150,10 +150,14 @@ fn all_contents(model: &Model, root: ObjectId) -> Vec<ObjectId> {
     found
 }
 
-/// Sorts items by their keys, which must all be numbers, strings or dates. Ties keep their order.
+/// Sorts items by their keys, which must all be numbers, strings, dates or Booleans. Ties keep their order.
 pub(super) fn sort_by_key<'m>(mut keyed: Vec<(Value<'m>, Value<'m>)>) -> Option<Vec<Value<'m>>> {
-    keyed.iter().try_for_each(|(key, _)| key.compare(&keyed[0].0).map(drop))?;
-    keyed.sort_by(|a, b| a.0.compare(&b.0).unwrap_or(Ordering::Equal));
+    let order = |a: &Value<'m>, b: &Value<'m>| match (a, b) {
+        (Value::Boolean(a), Value::Boolean(b)) => Some(a.cmp(b)),
+        _ => a.compare(b),
+    };
+    keyed.iter().try_for_each(|(key, _)| order(key, &keyed[0].0).map(drop))?;
+    keyed.sort_by(|a, b| order(&a.0, &b.0).unwrap_or(Ordering::Equal));
     Some(keyed.into_iter().map(|(_, item)| item).collect())
 }
 

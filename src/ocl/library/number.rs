@@ -97,7 +97,6 @@ pub fn call<'m>(op: Op, source: &Value<'m>, argument: Option<&Value<'m>>) -> Opt
         (Op::Div | Op::Mod, Some(divisor)) => divide_whole(op, source, divisor),
         (Op::Larger | Op::Smaller, Some(other)) => extreme(op == Op::Larger, source, other),
         (Op::ToUnlimitedNatural, _) => source.compare(&zero)?.is_ge().then(|| source.clone()),
-        (Op::NaturalToInteger, _) if *source == Value::Unlimited => Some(Value::Null),
         (Op::NaturalToInteger, _) => is_integer(source).then(|| source.clone()),
         _ => None,
     }

@@ -53,8 +53,10 @@ impl Case {
 
     fn run(&self, compiled: &Compiled) -> Json {
         let (model, fragments) = (&WORLD.1, Fragments::new(&WORLD.1));
-        let value = Evaluator::new(model).evaluate(compiled, self.object).unwrap();
-        canonical(&value.to_json(model.metamodel(), &|object| fragments.of(object).to_string()))
+        match Evaluator::new(model).evaluate(compiled, self.object) {
+            Ok(value) => canonical(&value.to_json(model.metamodel(), &|object| fragments.of(object).to_string())),
+            Err(limit) => json!(limit.to_string()),
+        }
     }
 }
 

@@ -6,6 +6,9 @@ use super::{Fault, group_number};
 /// The characters that end a line, as members of a class.
 pub(super) const LINE_ENDS: &str = r"\n\r\x{85}\x{2028}\x{2029}";
 
+/// A class with no member.
+pub(super) const NOTHING: &str = r"[^\s\S]";
+
 /// Each named class, with its members by default and under the flag `U`.
 const NAMED: &[(&str, &str, &str)] = &[
     ("Lower", "a-z", r"\p{Lowercase}"),
@@ -81,7 +84,7 @@ impl Translator<'_> {
             'X' | 'N' => return Err(Fault::Unsupported),
             '1'..='9' => {
                 let group = group_number(letter, &mut self.rest, self.groups).ok_or(Fault::Malformed)?;
-                backward(group.to_string(), self.has('i'))
+                if group > self.groups { NOTHING.into() } else { backward(group.to_string(), self.has('i')) }
             }
             'k' => {
                 self.expect('<')?;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::escape::{Escape, LINE_ENDS};
+use super::escape::{Escape, LINE_ENDS, NOTHING};
 use super::{Characters, Fault};
 
 /// How deeply character classes may nest.
@@ -185,7 +185,16 @@ impl Translator<'_> {
         }
         repetition.extend(self.rest.next_if(|mode| matches!(mode, '?' | '+')));
         match self.atom.take() {
-            Some(start) => self.output.replace_range(start.., &format!("(?:{}){repetition}", &self.output[start..])),
+            Some(start) => {
+                // Java repeats a look-around too. Here that must be made to look like a choice.
+                let atom = self.output.split_off(start);
+                let is_look = ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|look| atom.starts_with(look));
+                let _ = write!(
+                    self.output,
+                    "(?:{atom}{}){repetition}",
+                    if is_look { format!("|{NOTHING}") } else { String::new() }
+                );
+            }
             // Java lets braces repeat nothing.
             None if first == '{' => {}
             None => return Err(Fault::Malformed),
