@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod convert;
 mod dump;
+mod eval;
 mod learn;
 mod manual;
 pub mod outputs;
@@ -44,6 +45,7 @@ enum Command {
     Dump(dump::Args),
     Check(check::Args),
     Convert(convert::Args),
+    Eval(eval::Args),
     Completions(completions::Args),
     Manual(manual::Args),
 }
@@ -55,6 +57,7 @@ impl Command {
             Command::Check(args) => check::run(args),
             Command::Learn(args) => learn::run(args),
             Command::Convert(args) => convert::run(args),
+            Command::Eval(args) => eval::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Manual(args) => manual::run(args),
         }
