@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 
-use super::pool::{Pool, invent};
+use super::pool::{Pool, integer_range, invent};
 use crate::ecore::{ClassId, FeatureId, Metamodel, Primitive, Scalar};
 use crate::model::{Checkpoint, Model, ObjectId};
 
@@ -105,6 +105,11 @@ impl Editor {
             && self.metamodel[feature].opposite.is_none_or(|opposite| feature <= opposite || !stored(opposite))
     }
 
+    /// Whether `feature` can be edited, from its own side or from the opposite one.
+    pub fn is_settable(&self, feature: FeatureId) -> bool {
+        self.is_editable(feature) || self.metamodel[feature].opposite.is_some_and(|opposite| self.is_editable(opposite))
+    }
+
     /// Every site of the model's own file.
     pub fn sites(&self, model: &Model) -> Vec<Site> {
         let mut sites = Vec::new();
@@ -196,13 +201,7 @@ impl Editor {
     fn neighbour(&self, value: Scalar<&str>, attribute: FeatureId, rng: &mut impl Rng) -> Scalar {
         let step = if rng.random() { 1 } else { -1 };
         let primitive = self.metamodel.primitive(attribute).unwrap_or_default();
-        let range = match primitive {
-            Primitive::Byte => i8::MIN.into()..=i8::MAX.into(),
-            Primitive::Short => i16::MIN.into()..=i16::MAX.into(),
-            Primitive::Char => i64::from(b' ')..=i64::from(b'~'),
-            Primitive::Int => i32::MIN.into()..=i32::MAX.into(),
-            _ => i64::MIN..=i64::MAX,
-        };
+        let range = integer_range(primitive);
         match value {
             Scalar::Int(value) => Scalar::Int(value.saturating_add(step).clamp(*range.start(), *range.end())),
             Scalar::Real(value) => Scalar::Real((value * 2.0 + step as f64).round() / 2.0),
@@ -249,7 +248,13 @@ impl Editor {
     }
 
     /// Links two objects, unless that repeats a link, displaces one, or makes an object contain itself.
-    fn connect(&self, model: &mut Model, object: ObjectId, reference: FeatureId, target: ObjectId) -> Option<()> {
+    pub(super) fn connect(
+        &self,
+        model: &mut Model,
+        object: ObjectId,
+        reference: FeatureId,
+        target: ObjectId,
+    ) -> Option<()> {
         let declared = &self.metamodel[reference];
         let fits = self.has_room(model, object, reference)
             && declared.opposite.is_none_or(|opposite| self.has_room(model, target, opposite))
@@ -314,14 +319,14 @@ impl Editor {
         self.pool.draw_class(&classes, rng)
     }
 
-    fn has_room(&self, model: &Model, object: ObjectId, reference: FeatureId) -> bool {
+    pub(super) fn has_room(&self, model: &Model, object: ObjectId, reference: FeatureId) -> bool {
         self.metamodel[reference]
             .multiplicity
             .upper
             .is_none_or(|upper| model.targets(object, reference).len() < upper as usize)
     }
 
-    fn keeps_bounds(&self, model: &Model, checkpoint: &Checkpoint) -> bool {
+    pub(super) fn keeps_bounds(&self, model: &Model, checkpoint: &Checkpoint) -> bool {
         let within = |object: ObjectId, feature: FeatureId| {
             let declared = &self.metamodel[feature];
             !self.metamodel.has_feature(model.class_of(object), feature)

@@ -116,3 +116,14 @@ pub(super) fn invent(metamodel: &Metamodel, attribute: FeatureId, rng: &mut impl
         Primitive::Opaque => Scalar::Null,
     }
 }
+
+/// The values that an integer type holds; for a character, the printable ones of ASCII.
+pub(super) fn integer_range(primitive: Primitive) -> std::ops::RangeInclusive<i64> {
+    match primitive {
+        Primitive::Byte => i8::MIN.into()..=i8::MAX.into(),
+        Primitive::Short => i16::MIN.into()..=i16::MAX.into(),
+        Primitive::Char => i64::from(b' ')..=i64::from(b'~'),
+        Primitive::Int => i32::MIN.into()..=i32::MAX.into(),
+        _ => i64::MIN..=i64::MAX,
+    }
+}

@@ -17,6 +17,8 @@ pub struct Reads {
     pub extents: BTreeSet<ClassId>,
     /// Whether it reads references without naming them, as `oclContainer()` and `oclContents()` do.
     pub containment: bool,
+    /// The expression itself, and then the bodies of the derived features and operations that it uses.
+    pub bodies: Vec<Expr>,
     /// Why its value cannot be known, if it cannot.
     pub unknown: Option<String>,
 }
@@ -26,6 +28,7 @@ impl Environment {
     pub fn reads(&self, expr: &Expr) -> Reads {
         let (mut reads, mut seen, mut pending) = (Reads::default(), FxHashSet::default(), vec![expr]);
         while let Some(body) = pending.pop() {
+            reads.bodies.push(body.clone());
             for part in body.descendants() {
                 let Some(callee) = self.note(part, &mut reads).filter(|&callee| seen.insert(callee)) else { continue };
                 let (implementations, before) = (self.implementations(callee), pending.len());

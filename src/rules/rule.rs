@@ -1,7 +1,7 @@
 //! A rule, and a set of them.
 
 use crate::diagnostic::{Diagnostic, Place, Severity};
-use crate::ecore::ClassId;
+use crate::ecore::{ClassId, Metamodel};
 use crate::ocl::Expr;
 
 /// An invariant that can be evaluated.
@@ -43,6 +43,13 @@ impl Rule {
     pub fn new(name: Option<String>, context: ClassId, body: Expr) -> Rule {
         let origin = Origin::Built;
         Rule { name, context, body, message: None, severity: None, origin, place: None, text: None, is_ours: false }
+    }
+
+    /// Its class and its name, as in `Book::HasTitle`. Where it has no name, its line stands in.
+    pub fn title(&self, metamodel: &Metamodel) -> String {
+        let line = self.place.as_ref().and_then(Place::line);
+        let unnamed = || line.map_or("(unnamed)".into(), |line| format!("(line {line})"));
+        format!("{}::{}", metamodel[self.context].name, self.name.clone().unwrap_or_else(unnamed))
     }
 }
 

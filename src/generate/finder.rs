@@ -1,0 +1,146 @@
+//! The search for a model that meets the multiplicities, keeps some rules and breaks others.
+
+use std::sync::Arc;
+
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::blueprint::{Blueprint, Obstacle};
+use super::build::Builder;
+use super::constraint::Constraint;
+use super::search::Search;
+use super::{Editor, Pool, shrink};
+use crate::ecore::{ClassId, FeatureId, Metamodel};
+use crate::model::Model;
+
+/// The steps of the first try. Each further try gets half as many again, so hard goals get long runs.
+const FIRST_TRY: usize = 150;
+/// How long a random walk is, in steps for each object.
+const STEPS_PER_OBJECT: usize = 10;
+/// Larger models are not started from, because each step would take long.
+const LARGEST_START: usize = 400;
+
+/// What a model must do.
+#[derive(Clone, Debug, Default)]
+pub struct Goal<'a> {
+    /// Every object meets each of these.
+    pub keeps: Vec<&'a Constraint>,
+    /// Some object breaks each of these.
+    pub breaks: Vec<&'a Constraint>,
+}
+
+impl Goal<'_> {
+    /// Whether `model` does it.
+    pub fn is_met_by(&self, model: &Model) -> bool {
+        self.breaks.iter().all(|constraint| constraint.is_broken_by(model))
+            && self.keeps.iter().all(|constraint| constraint.is_kept_by(model))
+    }
+}
+
+/// Finds models of one metamodel. It has a budget of steps, so its `None` means "none found", never "none exists".
+#[derive(Clone, Debug)]
+pub struct Finder {
+    metamodel: Arc<Metamodel>,
+    pub(super) editor: Editor,
+    pub(super) blueprint: Blueprint,
+    /// By class: how often it is drawn.
+    weights: Vec<f64>,
+}
+
+/// One of the independent streams of random numbers of a seed. With a stream for each job, threads change nothing.
+pub fn random_stream(seed: u64, stream: u64) -> ChaCha8Rng {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    rng.set_stream(stream);
+    rng
+}
+
+impl Finder {
+    /// A finder whose models take their roots, values and mix of classes from `examples`, of which there may be none.
+    pub fn new(metamodel: Arc<Metamodel>, examples: &[&Model]) -> Finder {
+        let editor = Editor::new(metamodel.clone(), Pool::new(examples.iter().copied()));
+        let blueprint = Blueprint::new(&metamodel, &editor, examples);
+        let instances = |class| editor.pool().instances(class) as f64;
+        let mean = metamodel.classes().map(instances).sum::<f64>() / blueprint.classes.len().max(1) as f64;
+        let weights = metamodel.classes().map(|class| (1.0 + mean / 4.0 + instances(class)).sqrt()).collect();
+        Finder { metamodel, editor, blueprint, weights }
+    }
+
+    /// The metamodel.
+    pub fn metamodel(&self) -> &Metamodel {
+        &self.metamodel
+    }
+
+    /// The classes of which it can make objects.
+    pub fn classes(&self) -> &[ClassId] {
+        &self.blueprint.classes
+    }
+
+    /// The concrete classes of which it cannot, and why.
+    pub fn obstacles(&self) -> &[(ClassId, Obstacle)] {
+        &self.blueprint.obstacles
+    }
+
+    /// Whether it can change `feature`.
+    pub fn can_set(&self, feature: FeatureId) -> bool {
+        self.editor.is_settable(feature)
+    }
+
+    /// Seeks a model that meets `goal`, in about `steps` steps. Its tries start in turn from copies of `starts`, which
+    /// must meet the multiplicities, and from a bare root.
+    pub fn find(&self, goal: &Goal, starts: &[&Model], steps: usize, rng: &mut ChaCha8Rng) -> Option<Model> {
+        let starts: Vec<_> = starts.iter().filter(|model| model.object_count() <= LARGEST_START).collect();
+        let (mut left, mut length) = (steps, FIRST_TRY);
+        for round in 0.. {
+            let start = starts.choose(rng).filter(|_| round % 3 != 2);
+            if let Some(mut model) = start.map(|&&model| model.clone()).or_else(|| self.bare(rng))
+                && Search::new(self, goal, &mut model, rng).settle(length.min(left))
+            {
+                return Some(model);
+            }
+            left = left.checked_sub(length + 1)?;
+            length += if round % 2 == 1 { length / 2 } else { 0 };
+        }
+        None
+    }
+
+    /// Edits `model` until it meets `goal`. If `steps` steps do not get there, it is left as it was.
+    pub fn reach(&self, goal: &Goal, model: &mut Model, steps: usize, rng: &mut ChaCha8Rng) -> bool {
+        model.attempt(|model, _| Search::new(self, goal, model, rng).settle(steps))
+    }
+
+    /// Turns a model that meets `goal` into a random one of about `size` objects that still does.
+    pub fn vary(&self, goal: &Goal, model: &mut Model, size: usize, rng: &mut ChaCha8Rng) {
+        let steps = STEPS_PER_OBJECT * size;
+        let steps = rng.random_range(steps * 2 / 3..=steps * 4 / 3);
+        Search::new(self, goal, model, rng).vary(size, steps);
+    }
+
+    /// Makes a model that meets `goal` as small as it can, and keeps it so.
+    pub fn minimise(&self, goal: &Goal, model: &mut Model, rng: &mut ChaCha8Rng) {
+        shrink(model, |model| goal.is_met_by(model));
+        let rounds = 4 * model.object_count().min(40);
+        Search::new(self, goal, model, rng).tighten(rounds);
+        shrink(model, |model| goal.is_met_by(model));
+    }
+
+    /// Removes or changes about half of a model that meets `goal`, and keeps it so.
+    pub fn wear_down(&self, goal: &Goal, model: &mut Model, rng: &mut ChaCha8Rng) {
+        Search::new(self, goal, model, rng).wear_down();
+    }
+
+    /// A root with what it requires.
+    pub(super) fn bare(&self, rng: &mut ChaCha8Rng) -> Option<Model> {
+        let &(class, _) = self.blueprint.roots.choose_weighted(rng, |&(_, weight)| weight).ok()?;
+        let mut model = Model::new(self.metamodel.clone(), "model.xmi");
+        Builder::edit(self, &mut model, rng, |builder| builder.create(class)).map(|_| model)
+    }
+
+    pub(super) fn weight(&self, class: ClassId) -> f64 {
+        self.weights[class.index()]
+    }
+
+    pub(super) fn draw_class(&self, classes: &[ClassId], rng: &mut ChaCha8Rng) -> Option<ClassId> {
+        classes.choose_weighted(rng, |&class| self.weight(class)).ok().copied()
+    }
+}

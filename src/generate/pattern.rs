@@ -1,0 +1,74 @@
+//! Strings that match a regular expression.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use rand_chacha::ChaCha8Rng;
+use regex_syntax::hir::{Class, Hir, HirKind};
+
+const LONGEST: usize = 1000;
+
+/// A regular expression to draw strings from.
+#[derive(Clone, Debug)]
+pub(super) struct Pattern(Hir);
+
+impl Pattern {
+    /// `None` for a pattern with look-around or back references. Where Java reads a pattern differently, a string
+    /// that is drawn may not match, and is then merely a poor guess.
+    pub fn new(pattern: &str) -> Option<Pattern> {
+        regex_syntax::parse(pattern).ok().map(Pattern)
+    }
+
+    pub fn draw(&self, rng: &mut ChaCha8Rng) -> String {
+        let mut text = String::new();
+        append(&self.0, &mut text, rng);
+        text
+    }
+}
+
+fn append(pattern: &Hir, text: &mut String, rng: &mut ChaCha8Rng) {
+    match pattern.kind() {
+        HirKind::Empty | HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => {}
+        HirKind::Literal(literal) => text.push_str(&String::from_utf8_lossy(&literal.0)),
+        HirKind::Class(Class::Unicode(class)) => {
+            let ranges = class.ranges();
+            let admits = |c: &char| ranges.iter().any(|range| (range.start()..=range.end()).contains(c));
+            let mut admitted: Vec<_> = (' '..='~').filter(admits).collect();
+            // `.` and `[^x]` stand for ordinary text.
+            if admitted.len() > 80 {
+                admitted.retain(char::is_ascii_lowercase);
+            }
+            text.extend(admitted.choose(rng).copied().or(ranges.first().map(|range| range.start())));
+        }
+        HirKind::Repetition(repetition) => {
+            let most = repetition.max.unwrap_or(u32::MAX).min(repetition.min.saturating_add(5));
+            for _ in 0..rng.random_range(repetition.min..=most) {
+                let before = text.len();
+                append(&repetition.sub, text, rng);
+                if text.len() == before || text.len() > LONGEST {
+                    break;
+                }
+            }
+        }
+        HirKind::Capture(capture) => append(&capture.sub, text, rng),
+        HirKind::Concat(parts) => parts.iter().for_each(|part| append(part, text, rng)),
+        HirKind::Alternation(choices) => append(&choices[rng.random_range(0..choices.len())], text, rng),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::*;
+
+    #[test]
+    fn drawn_strings_match() {
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        for source in [r"[A-Z]{2}-\d+", r"(get|set)[A-Z]\w*", r"[^@ ]+@.+\.(org|com)", "[а-я]+", ""] {
+            let (pattern, regex) = (Pattern::new(source).unwrap(), fancy_regex::Regex::new(&format!("^(?:{source})$")));
+            for text in (0..50).map(|_| pattern.draw(&mut rng)) {
+                assert!(regex.as_ref().unwrap().is_match(text.as_str()).unwrap(), "{text} is no {source}");
+            }
+        }
+    }
+}
