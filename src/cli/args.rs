@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::terminal::{self, Progress};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::project::{Background, Examples, Project, Request};
+use crate::rules::RuleSet;
 
 /// Where to find models, metamodels and rules.
 #[derive(Clone, Debug, Args)]
@@ -82,4 +83,40 @@ pub struct Seed {
     /// The seed of the random numbers; the same seed gives the same result
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
+}
+
+/// `--budget`, for a command that seeks models.
+#[derive(Clone, Copy, Debug, Args)]
+#[command(about = None, long_about = None)]
+pub struct Budget {
+    /// How many edits the search for one model may try
+    #[arg(long, value_name = "STEPS", default_value_t = 20_000, value_parser = clap::value_parser!(u32).range(1..))]
+    budget: u32,
+}
+
+impl Budget {
+    /// The number of steps.
+    pub fn steps(self) -> usize {
+        self.budget as usize
+    }
+}
+
+/// `--skip-broken-rules`, for a command whose result would be wrong without one of the rules.
+#[derive(Clone, Copy, Debug, Args)]
+#[command(about = None, long_about = None)]
+pub struct SkipBrokenRules {
+    /// Go on as if the rules that cannot run were not there
+    #[arg(long, help_heading = "Inputs")]
+    skip_broken_rules: bool,
+}
+
+impl SkipBrokenRules {
+    /// Tells what is wrong with the rules, and fails if some cannot run and may not be skipped.
+    pub fn check(self, rules: &RuleSet) -> Result<()> {
+        terminal::complain(&rules.diagnostics);
+        if !self.skip_broken_rules && rules.diagnostics.iter().any(Diagnostic::is_error) {
+            return Err(Diagnostic::error("some rules cannot run").with_help("mend them, or pass --skip-broken-rules"));
+        }
+        Ok(())
+    }
 }

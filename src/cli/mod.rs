@@ -6,6 +6,7 @@ mod completions;
 mod convert;
 mod dump;
 mod eval;
+mod generate;
 mod learn;
 mod manual;
 pub mod outputs;
@@ -46,6 +47,7 @@ enum Command {
     Check(check::Args),
     Convert(convert::Args),
     Eval(eval::Args),
+    Generate(generate::Args),
     Completions(completions::Args),
     Manual(manual::Args),
 }
@@ -58,6 +60,7 @@ impl Command {
             Command::Learn(args) => learn::run(args),
             Command::Convert(args) => convert::run(args),
             Command::Eval(args) => eval::run(args),
+            Command::Generate(args) => generate::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Manual(args) => manual::run(args),
         }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rayon::prelude::*;
 
-use super::{File, Label, Project, name_some};
+use super::{File, Label, Project, UNLABELLED, name_some};
 use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::ecore::Scalar;
 use crate::model::{Datum, Model};
@@ -56,7 +56,15 @@ impl Project {
     ///
     /// It fails if there is no metamodel, or if one model has both labels. There may be no example.
     pub fn examples(&mut self, background: Background, mut tell: impl FnMut(&Diagnostic)) -> Result<Examples> {
-        let files = self.files().to_vec();
+        let is_unsorted = |file: &File| {
+            let is_in_folder = file.path.parent().is_some_and(|folder| folder.ends_with(UNLABELLED));
+            is_in_folder && !file.has_given_label && file.label == Label::Valid
+        };
+        let (unsorted, files): (Vec<_>, Vec<_>) = self.files().iter().cloned().partition(is_unsorted);
+        if !unsorted.is_empty() {
+            let note = Diagnostic::note(format!("skipped {} under {UNLABELLED}/", counted(unsorted.len(), "model")));
+            tell(&note.with_help("move each into a folder valid/ or invalid/"));
+        }
         let loaded = self.load(&files);
         let has_metamodel = self.require_metamodel();
         self.diagnostics().iter().for_each(&mut tell);

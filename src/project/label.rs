@@ -7,6 +7,9 @@ use std::path::Path;
 const FOLDER_WORDS: [&str; 3] = ["invalid", "negative", "violating"];
 const FILE_WORDS: [&str; 1] = ["invalid"];
 
+/// The name of a folder whose models have no label yet, and so are no examples.
+pub const UNLABELLED: &str = "unlabelled";
+
 /// Whether an example should meet the rules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]

@@ -14,7 +14,7 @@ use indexmap::IndexSet;
 
 pub use check::{Event, Verdict};
 pub use examples::{Background, Example, Examples};
-pub use label::Label;
+pub use label::{Label, UNLABELLED};
 pub use tally::{Count, Stats, Tally};
 pub use walk::{File, walker};
 

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod diagram;
 pub mod files;
+pub mod generate;
 pub mod html;
 pub mod learn;
 mod palette;

@@ -86,11 +86,9 @@ impl Title {
 
     pub(super) fn of_rule(metamodel: &Metamodel, rule: &Rule, text: &str) -> Title {
         let context = metamodel[rule.context].name.clone();
-        let line = rule.place.as_ref().and_then(Place::line);
-        let unnamed = || line.map_or("(unnamed)".into(), |line| format!("(line {line})"));
         Title {
             kind: Kind::Invariant,
-            id: format!("{context}::{}", rule.name.clone().unwrap_or_else(unnamed)),
+            id: rule.title(metamodel),
             name: rule.name.clone(),
             context: Some(context),
             text: text.lines().map(str::trim).collect::<Vec<_>>().join(" "),
