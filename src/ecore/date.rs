@@ -63,7 +63,7 @@ fn days_since_1970(year: i64, month: i64, day: i64) -> i64 {
 }
 
 /// The form that EMF writes.
-pub(super) fn print(millis: i64) -> String {
+pub(crate) fn print(millis: i64) -> String {
     let (days, time) = (millis.div_euclid(DAY), millis.rem_euclid(DAY));
     let estimate = 1970 + (days * 400).div_euclid(146_097);
     let year = (estimate - 1..=estimate + 1).rfind(|&year| days_since_1970(year, 1, 1) <= days).unwrap_or(estimate);

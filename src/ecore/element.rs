@@ -69,6 +69,8 @@ pub struct Class {
     pub package: PackageId,
     /// Whether it is abstract or an interface, and so has no direct instances.
     pub is_abstract: bool,
+    /// Whether its instances are the entries of a map, with a `key` and a `value`.
+    pub is_map_entry: bool,
     /// Its direct supertypes, in the file's order.
     pub supertypes: Vec<ClassId>,
     /// The features that it declares.

@@ -238,6 +238,12 @@ impl Metamodel {
         self[feature].opposite.is_some_and(|opposite| self[opposite].containment)
     }
 
+    /// Whether files give the value of `feature`: they hold it, or its opposite.
+    pub fn is_stored(&self, feature: FeatureId) -> bool {
+        let is_saved = |feature: FeatureId| !self[feature].derived && !self[feature].transient;
+        is_saved(feature) || self[feature].opposite.is_some_and(is_saved)
+    }
+
     /// The primitive behind an attribute; `None` for a reference.
     pub fn primitive(&self, feature: FeatureId) -> Option<Primitive> {
         self[feature].ty.data_type().map(|data_type| self[data_type].primitive)

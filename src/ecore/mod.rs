@@ -12,6 +12,7 @@ mod xml_names;
 
 pub use built_in::{Vocabulary, vocabulary};
 pub(crate) use date::ignored_tail;
+pub(crate) use date::print as print_date;
 pub use element::{
     Annotation, Class, ClassId, Classifier, DataType, DataTypeId, Detail, Feature, FeatureId, Literal, LiteralId,
     Multiplicity, Operation, OperationId, Package, PackageId, Parameter, Primitive, Scalar, Spelling,

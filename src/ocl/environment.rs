@@ -87,9 +87,7 @@ impl Environment {
 
     /// Whether a model holds the feature's value: files store it, or its opposite.
     pub fn is_stored(&self, feature: FeatureId) -> bool {
-        let is_saved = |feature: FeatureId| !self.metamodel[feature].derived && !self.metamodel[feature].transient;
-        let is_kept = is_saved(feature) || self.metamodel[feature].opposite.is_some_and(is_saved);
-        is_kept && !self.table.derivations.contains_key(&feature)
+        self.metamodel.is_stored(feature) && !self.table.derivations.contains_key(&feature)
     }
 
     /// Whether the feature's value is stored, or computed in OCL from what can be known.

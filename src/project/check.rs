@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::locate::normalize;
 use crate::model::Model;
 use crate::rules::RuleSet;
-use crate::validate::{Checker, Findings, Violation, structure};
+use crate::validate::{Checker, Findings, Violation};
 use crate::xmi::Loaded;
 
 /// Models are read and checked so many at a time, so that memory does not grow with their number.
@@ -127,7 +127,7 @@ impl<F: FnMut(Event) -> Result<()>> Run<F> {
         let start = Instant::now();
         let mut findings: Vec<_> = models.par_iter().map(|model| checker.invariants(model)).collect();
         self.tally.stats.evaluate_seconds += start.elapsed().as_secs_f64();
-        findings.par_iter_mut().zip(models).for_each(|(findings, model)| findings.add(structure(model)));
+        findings.par_iter_mut().zip(models).for_each(|(findings, model)| findings.add(checker.structure(model)));
 
         let mut findings = findings.iter();
         for (file, loaded) in files.iter().zip(loaded) {

@@ -87,7 +87,13 @@ impl Project {
             }
         }
         has_metamodel?;
-        tell(&self.summary());
+        let mut summary = self.summary();
+        match self.rules.rules.len() - found.background.len() {
+            0 => {}
+            _ if background == Background::Ignored => summary.message += " (ignored)",
+            ours => summary.message += &format!(" ({ours} learned earlier, and so not background)"),
+        }
+        tell(&summary);
         let distinct = found.distinct(models)?;
         found.admit(distinct, &Checker::new(&self.environment, &found.background), tell);
         Ok(found)

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -11,7 +11,7 @@ use super::walk::{File, Walk, has_extension, is_expected_to_load};
 use super::{Request, name_some};
 use crate::diagnostic::{Diagnostic, Place, Result, Severity};
 use crate::ecore::Metamodel;
-use crate::locate::identity;
+use crate::locate::{identity, nearest};
 use crate::phrase::{counted, list};
 use crate::rules::{Documents, Header};
 use crate::xmi::{Kind, Loader};
@@ -56,7 +56,7 @@ impl Sources {
         let around = if seeks_metamodels { walk.surroundings() } else { Vec::new() };
         let (rules_around, metamodels_around): (Vec<_>, _) = around.into_iter().partition(|path| is_ocl(path));
         let (rules, others): (Vec<_>, Vec<_>) = walk.files().partition(|file| is_ocl(&file.path));
-        rules.into_iter().filter(|file| seeks_rules || file.is_named).for_each(|file| sources.add_rules(file));
+        sources.add_rules(rules.into_iter().filter(|file| seeks_rules || file.is_named));
         if seeks_rules {
             let with_header = |path: PathBuf| Header::read(&path).ok().map(|header| (path, header));
             sources.spare_rules = rules_around.into_par_iter().filter_map(with_header).collect();
@@ -66,13 +66,14 @@ impl Sources {
         Ok((sources, unsorted))
     }
 
-    fn add_rules(&mut self, file: &File) {
-        if !file.is_named && Header::read(&file.path).is_ok_and(|header| header.is_expression) {
-            let warning = Diagnostic::warning("skipped: this is an expression, not a Complete OCL document");
-            self.diagnostics.push(warning.at(Place::file(&file.path)));
-        } else {
-            self.rules.push(file.path.clone());
+    fn add_rules<'a>(&mut self, files: impl Iterator<Item = &'a File>) {
+        let mut queries = Vec::new();
+        for file in files {
+            let is_query = !file.is_named && Header::read(&file.path).is_ok_and(|header| header.is_expression);
+            if is_query { &mut queries } else { &mut self.rules }.push(file.path.clone());
         }
+        let note = skipped(&queries, ".ocl file", " with a bare expression and no `context`");
+        self.diagnostics.extend(note.map(|note| Diagnostic { severity: Severity::Warning, ..note }));
     }
 
     fn add_spare_metamodels(&mut self, paths: Vec<PathBuf>) {
@@ -171,7 +172,32 @@ impl Sources {
         }
         self.diagnostics.extend(skipped(&diagrams, "diagram", ""));
         self.diagnostics.extend(skipped(&foreign, "XML file", " of no known metamodel"));
+        self.diagnostics.extend(rival_metamodels(self.loader.metamodel(), &self.models));
     }
+}
+
+/// A warning for each nsURI whose files are equally near to some model, so that its choice among them is arbitrary.
+fn rival_metamodels(metamodel: &Metamodel, models: &[File]) -> Vec<Diagnostic> {
+    let mut by_uri = IndexMap::<&str, IndexSet<&Path>>::new();
+    for package in metamodel.packages().map(|id| &metamodel[id]).filter(|package| package.parent.is_none()) {
+        by_uri.entry(&package.ns_uri).or_default().extend(package.place.as_ref().map(|place| &*place.path));
+    }
+    let warn = |(uri, files): (&str, IndexSet<&Path>)| {
+        let folders: IndexMap<_, _> = models.iter().map(|model| (model.path.parent(), &model.path)).collect();
+        let (taken, rival) = folders.into_values().find_map(|model| {
+            let first = nearest(files.iter().copied(), model, |path| path)?;
+            nearest(files.iter().copied().rev(), model, |path| path)
+                .filter(|&last| last != first)
+                .map(|last| (first, last))
+        })?;
+        let message = format!(
+            "{} has the same nsURI, `{uri}`, and is as near to the models; it is taken for those with no schemaLocation, \
+             and the rules of this file are not",
+            taken.display()
+        );
+        Some(Diagnostic::warning(message).at(Place::file(rival)).with_help("choose one with --metamodel FILE"))
+    };
+    by_uri.into_iter().filter(|(uri, files)| !uri.is_empty() && files.len() > 1).filter_map(warn).collect()
 }
 
 fn is_ocl(path: &Path) -> bool {

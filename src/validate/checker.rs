@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::name::{describe, describe_subject, printable};
 use super::reasons::{Budget, Part};
-use super::structure::{self, Titles};
+use super::structure::{self, Derived, Titles};
 use super::{Cause, Fault, Title, Violation};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::ecore::Metamodel;
@@ -22,6 +22,7 @@ const LARGE_MODEL: usize = 10_000;
 pub struct Checker {
     environment: Environment,
     invariants: Vec<Invariant>,
+    derived: Derived,
     structure: Titles,
 }
 
@@ -66,13 +67,18 @@ impl Checker {
     /// Compiles `rules`.
     pub fn new(environment: &Environment, rules: &[Rule]) -> Checker {
         let invariants = rules.iter().map(|rule| Invariant {
-            title: Title::of_rule(environment.metamodel(), rule, &environment.print(rule.context, &rule.body)),
+            title: Title::of_rule(environment, rule),
             body: environment.compile(&rule.body),
             message: rule.message.as_ref().map(|message| environment.compile(message)),
             parts: OnceLock::new(),
             rule: rule.clone(),
         });
-        Checker { environment: environment.clone(), invariants: invariants.collect(), structure: Titles::new() }
+        Checker {
+            environment: environment.clone(),
+            invariants: invariants.collect(),
+            derived: Derived::new(environment),
+            structure: Titles::new(),
+        }
     }
 
     /// The metamodel of the rules.
@@ -96,8 +102,15 @@ impl Checker {
     /// Checks the model's own objects against the structure of the metamodel, and against the rules.
     pub fn check(&self, model: &Model) -> Findings {
         let mut findings = self.invariants(model);
-        findings.add(structure::structure(model));
+        findings.add(self.structure(model));
         findings
+    }
+
+    /// The faults of [`structure`](super::structure()), and those of features that are derived in OCL.
+    pub fn structure(&self, model: &Model) -> Vec<Fault> {
+        let mut faults = structure::structure(model);
+        faults.extend(self.derived.faults(model));
+        faults
     }
 
     /// Checks the model's own objects against the rules alone.
@@ -154,7 +167,7 @@ impl Checker {
         let (object, title) = (fault.object, self.title(fault));
         let predicate = match &fault.cause {
             Cause::Invariant { result, .. } => word_invariant(title, *result),
-            Cause::Multiplicity(feature) => structure::word_multiplicity(model, object, *feature),
+            Cause::Multiplicity { feature, count } => structure::word_multiplicity(model, *feature, *count),
             Cause::DuplicateId { id, first } => structure::word_id(model, id, *first),
             Cause::DuplicateKey { reference, targets } => structure::word_key(model, *reference, *targets),
         };

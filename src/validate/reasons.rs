@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Fact;
 use super::name::{describe, describe_fully, quoted};
-use crate::ecore::ClassId;
+use crate::ecore::{ClassId, print_date};
 use crate::model::{Model, ObjectId};
 use crate::ocl::{BinaryOp, Compiled, Environment, Evaluator, Expr, ExprKind, Iteration, Name, Op, Truth, Value};
 use crate::rules::Rule;
@@ -163,6 +163,7 @@ impl<'m> Walk<'_, 'm> {
             (ExprKind::Binary(..) | ExprKind::Call(..) | ExprKind::TypeCall(..), operands) => {
                 operands.iter().for_each(|operand| self.show(operand));
             }
+            (ExprKind::Defined(..), operands) => std::iter::once(part).chain(operands).for_each(|part| self.show(part)),
             _ => self.show(part),
         }
     }
@@ -313,6 +314,7 @@ impl<'m> Walk<'_, 'm> {
                 format!("{{{}}}", words.join(", "))
             }
             Value::String(text) => quoted(text),
+            Value::Date(milliseconds) => print_date(*milliseconds),
             _ => value.display(self.model.metamodel(), &|object| describe(self.model, object)),
         }
     }

@@ -4,65 +4,104 @@ use rustc_hash::FxHashMap;
 
 use super::name::{describe_fully, quoted};
 use super::{Cause, Fault, Title};
-use crate::ecore::{FeatureId, Metamodel};
+use crate::ecore::{FeatureId, Metamodel, Multiplicity};
 use crate::model::{Model, ObjectId};
-use crate::ocl::Value;
+use crate::ocl::{Compiled, Environment, Evaluator, Expr, Value};
 use crate::phrase::list;
 use crate::xmi;
 
-/// The faults in the structure of the model's own file, by object.
-///
-/// A derived or transient feature is not checked, unless it is the opposite of a stored reference.
+/// The faults in what the model's own file stores, by object.
 pub fn structure(model: &Model) -> Vec<Fault> {
     let metamodel = model.metamodel();
     let mut faults = Vec::new();
     for class in metamodel.classes().filter(|&class| !model.extent(class).is_empty()) {
         let objects = model.extent(class).iter().copied().filter(|&object| model.is_own(object));
-        for &feature in metamodel.layout(class).features.iter().filter(|&&feature| is_stored(metamodel, feature)) {
-            let declared = &metamodel[feature];
-            let bounds = declared.multiplicity;
-            if bounds.lower > 0 || bounds.upper.is_some_and(|upper| upper > 1) {
-                let outside = objects.clone().filter(|&object| !is_within_bounds(model, object, feature));
-                faults.extend(outside.map(|object| Fault { object, cause: Cause::Multiplicity(feature) }));
+        for &feature in metamodel.layout(class).features.iter().filter(|&&feature| metamodel.is_stored(feature)) {
+            if can_be_broken(metamodel[feature].multiplicity) {
+                let check = |object| bounds(metamodel, object, feature, model.count(object, feature));
+                faults.extend(objects.clone().filter_map(check));
             }
-            if declared.is_many() && !declared.keys.is_empty() {
-                faults.extend(objects.clone().flat_map(|object| duplicate_keys(model, object, feature)));
+            let keys = keys(metamodel, feature);
+            if !keys.is_empty() {
+                faults.extend(objects.clone().flat_map(|object| duplicate_keys(model, object, feature, &keys)));
             }
         }
     }
-    let duplicates = xmi::duplicate_ids(model).into_iter().filter(|duplicate| model.is_own(duplicate.object));
-    faults.extend(duplicates.map(|xmi::DuplicateId { id, first, object }| Fault {
-        object,
-        cause: Cause::DuplicateId { id: id.into(), first },
-    }));
+    for xmi::DuplicateId { id, first, object } in xmi::duplicate_ids(model) {
+        faults.push(Fault { object, cause: Cause::DuplicateId { id: id.into(), first } });
+    }
     faults.sort_by_key(|fault| fault.object);
     faults
 }
 
-fn is_stored(metamodel: &Metamodel, feature: FeatureId) -> bool {
-    let is_written = |feature: FeatureId| !metamodel[feature].derived && !metamodel[feature].transient;
-    is_written(feature) || metamodel[feature].opposite.is_some_and(is_written)
+fn can_be_broken(bounds: Multiplicity) -> bool {
+    bounds.lower > 0 || bounds.upper.is_some_and(|upper| upper > 1)
 }
 
-fn is_within_bounds(model: &Model, object: ObjectId, feature: FeatureId) -> bool {
-    let (bounds, count) = (model.metamodel()[feature].multiplicity, model.count(object, feature));
+fn bounds(metamodel: &Metamodel, object: ObjectId, feature: FeatureId, count: usize) -> Option<Fault> {
+    let bounds = metamodel[feature].multiplicity;
     // Of a single value EMF only asks that it is there, whatever the numbers say.
-    if bounds.is_many() { bounds.admits(count) } else { count > 0 }
+    let is_within = if bounds.is_many() { bounds.admits(count) } else { count > 0 };
+    (!is_within).then_some(Fault { object, cause: Cause::Multiplicity { feature, count } })
 }
 
-fn duplicate_keys(model: &Model, object: ObjectId, reference: FeatureId) -> impl Iterator<Item = Fault> {
+/// The features that have bounds, and whose values OCL computes.
+pub(super) struct Derived(Vec<(FeatureId, Compiled)>);
+
+impl Derived {
+    pub fn new(environment: &Environment) -> Derived {
+        let metamodel = environment.metamodel();
+        let features = metamodel.features().filter(|&feature| {
+            can_be_broken(metamodel[feature].multiplicity)
+                && !metamodel.is_stored(feature)
+                && environment.derivation(feature).is_some()
+                && metamodel[feature].place.is_some()
+                && environment.is_knowable(feature)
+        });
+        let size = |feature: FeatureId| Expr::this(metamodel[feature].owner).navigate(metamodel, feature).size();
+        Derived(features.map(|feature| (feature, environment.compile(&size(feature)))).collect())
+    }
+
+    /// An object on which a feature has no value to count gives no fault.
+    pub fn faults(&self, model: &Model) -> Vec<Fault> {
+        let (metamodel, evaluator) = (model.metamodel(), &Evaluator::new(model));
+        let of_feature = |&(feature, ref size): &'_ (FeatureId, Compiled)| {
+            let objects = model.instances(metamodel[feature].owner).filter(|&object| model.is_own(object));
+            let count = |object| evaluator.evaluate(size, object).ok()?.as_integer();
+            objects.filter_map(|object| bounds(metamodel, object, feature, count(object)? as usize)).collect::<Vec<_>>()
+        };
+        self.0.iter().flat_map(of_feature).collect()
+    }
+}
+
+/// The features in which the targets of `reference` must differ.
+fn keys(metamodel: &Metamodel, reference: FeatureId) -> Vec<FeatureId> {
+    let declared = &metamodel[reference];
+    match declared.ty.class() {
+        _ if !declared.is_many() => Vec::new(),
+        Some(entry) if metamodel[entry].is_map_entry => metamodel.feature_named(entry, "key").into_iter().collect(),
+        _ => declared.keys.clone(),
+    }
+}
+
+fn duplicate_keys(model: &Model, object: ObjectId, reference: FeatureId, keys: &[FeatureId]) -> Vec<Fault> {
     let (metamodel, mut seen) = (model.metamodel(), FxHashMap::default());
-    model.targets(object, reference).iter().filter_map(move |&target| {
-        let mut key = Vec::new();
-        for &attribute in &metamodel[reference].keys {
-            metamodel.has_feature(model.class_of(target), attribute).then_some(())?;
-            let values =
-                std::iter::once(model.value(target, attribute)).chain(model.values(target, attribute).to_vec());
-            key.extend(values.map(|value| Value::from(model.resolve(value))));
-        }
-        let targets = [seen.insert(key, target)?, target];
+    let values = |target, key: FeatureId| -> Option<Vec<Value>> {
+        let value = |datum| Value::from(model.resolve(datum));
+        metamodel.has_feature(model.class_of(target), key).then(|| match &metamodel[key] {
+            declared if declared.is_reference() => {
+                model.targets(target, key).iter().copied().map(Value::Object).collect()
+            }
+            declared if declared.is_many() => model.values(target, key).iter().copied().map(value).collect(),
+            _ => vec![value(model.value(target, key))],
+        })
+    };
+    let repeat = |&target: &ObjectId| {
+        let key: Option<Vec<_>> = keys.iter().map(|&key| values(target, key)).collect();
+        let targets = [seen.insert(key?, target)?, target];
         Some(Fault { object, cause: Cause::DuplicateKey { reference, targets } })
-    })
+    };
+    model.targets(object, reference).iter().filter_map(repeat).collect()
 }
 
 /// The titles of the three checks.
@@ -86,9 +125,9 @@ impl Titles {
     }
 }
 
-pub(super) fn word_multiplicity(model: &Model, object: ObjectId, feature: FeatureId) -> String {
+pub(super) fn word_multiplicity(model: &Model, feature: FeatureId, count: usize) -> String {
     let declared = &model.metamodel()[feature];
-    let (name, bounds, count) = (&declared.name, declared.multiplicity, model.count(object, feature));
+    let (name, bounds) = (&declared.name, declared.multiplicity);
     match bounds.upper {
         _ if !bounds.is_many() => format!("lacks the required `{name}`"),
         Some(upper) if count > upper as usize => format!("has {count} in `{name}`, which takes at most {upper}"),
@@ -102,7 +141,7 @@ pub(super) fn word_id(model: &Model, id: &str, first: ObjectId) -> String {
 
 pub(super) fn word_key(model: &Model, reference: FeatureId, targets: [ObjectId; 2]) -> String {
     let metamodel = model.metamodel();
-    let keys: Vec<_> = metamodel[reference].keys.iter().map(|&key| format!("`{}`", metamodel[key].name)).collect();
+    let keys: Vec<_> = keys(metamodel, reference).iter().map(|&key| format!("`{}`", metamodel[key].name)).collect();
     let [first, second] = targets.map(|target| describe_fully(model, target));
     format!("has {first} and {second} in `{}`, with the same {}", metamodel[reference].name, list(&keys, "and"))
 }

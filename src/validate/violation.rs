@@ -2,10 +2,11 @@
 
 use std::hash::{Hash, Hasher};
 
+use super::name::printable;
 use crate::diagnostic::{Place, Severity};
-use crate::ecore::{FeatureId, Metamodel};
+use crate::ecore::FeatureId;
 use crate::model::ObjectId;
-use crate::ocl::Truth;
+use crate::ocl::{Environment, Truth};
 use crate::rules::Rule;
 
 /// An object, and what is wrong with it.
@@ -28,7 +29,12 @@ pub enum Cause {
         result: Truth,
     },
     /// A feature has too few or too many values.
-    Multiplicity(FeatureId),
+    Multiplicity {
+        /// The feature.
+        feature: FeatureId,
+        /// How many it has.
+        count: usize,
+    },
     /// An earlier object of the file has the same id.
     DuplicateId {
         /// The id.
@@ -36,7 +42,7 @@ pub enum Cause {
         /// The earlier object.
         first: ObjectId,
     },
-    /// Two targets of a reference agree in the attributes that are its keys.
+    /// Two targets of a reference agree in the attributes that are its keys, or two entries of a map in their `key`.
     DuplicateKey {
         /// The reference.
         reference: FeatureId,
@@ -84,14 +90,18 @@ impl Title {
         Title { kind: Kind::Structure, name: Some(id.clone()), id, context: None, text, place: None }
     }
 
-    pub(super) fn of_rule(metamodel: &Metamodel, rule: &Rule, text: &str) -> Title {
-        let context = metamodel[rule.context].name.clone();
+    pub(super) fn of_rule(environment: &Environment, rule: &Rule) -> Title {
+        let context = environment.metamodel()[rule.context].name.clone();
+        // Its author knows it as it is written, but a comment would swallow the rest of the line.
+        let written = rule.text.clone().filter(|text| !text.contains("--") && !text.contains("Tuple"));
+        let text = written.unwrap_or_else(|| environment.print(rule.context, &rule.body));
         Title {
             kind: Kind::Invariant,
-            id: rule.title(metamodel),
+            id: rule.title(environment.metamodel()),
             name: rule.name.clone(),
             context: Some(context),
-            text: text.lines().map(str::trim).collect::<Vec<_>>().join(" "),
+            text: printable(&text.trim().lines().map(str::trim).collect::<Vec<_>>().join(" ").replace('\t', " "))
+                .into_owned(),
             place: rule.place.clone(),
         }
     }

@@ -163,8 +163,9 @@ impl<'l> Lifter<'l> {
             (self.string(object, ecore.name), self.annotations(object), Some(source.place(object)));
         let classifier = if source.is_kind_of(object, ecore.e_class) {
             let is_abstract = self.flag(object, ecore.is_abstract) || self.flag(object, ecore.interface);
-            let class =
-                self.meta.add_class(Class { name, package, is_abstract, annotations, place, ..Class::default() });
+            let is_map_entry = self.text(object, ecore.instance_class_name) == Some("java.util.Map$Entry");
+            let class = Class { name, package, is_abstract, is_map_entry, annotations, place, ..Class::default() };
+            let class = self.meta.add_class(class);
             self.classes.push((object, class));
             Classifier::Class(class)
         } else if source.is_kind_of(object, ecore.e_enum) {

@@ -88,6 +88,13 @@ fn structure_is_checked_as_in_emf() {
 }
 
 #[test]
+fn the_keys_of_a_map_differ_and_derived_features_keep_their_bounds() {
+    let project = Scratch::copy_of("fixtures/structure");
+    let run = project.run("check").exits(1).prints("has Entry 'a' (line 3) and Entry 'a' (line 5) in `entries`");
+    run.prints("has 1 in `large`, which needs at least 2").prints("2 violations.");
+}
+
+#[test]
 fn only_the_values_that_decided_are_shown() {
     let contents = r#"<items name="Tea" price="3" replacement="//@items.1"/>
 <items name="Tea" price="5"/>

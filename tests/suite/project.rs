@@ -44,7 +44,7 @@ fn other_xml_and_diagrams_are_skipped_with_a_note() {
     let project = with_models(project(), &["a.xmi"]);
     project.write("pom.xml", "<project/>").write("view.xmi", DIAGRAM).write("query.ocl", "Item.allInstances()");
     let run = project.run("check").exits(0).complains("skipped 1 XML file of no known metamodel: pom.xml");
-    run.complains("skipped 1 diagram: view.xmi").complains("query.ocl: warning: skipped");
+    run.complains("skipped 1 diagram: view.xmi").complains("warning: skipped 1 .ocl file with a bare expression");
 }
 
 #[test]
@@ -102,6 +102,13 @@ fn a_model_takes_the_nearest_of_two_metamodels_with_one_uri() {
         .exits(1)
         .prints("v2/models/a.xmi:3:1: error: Item 'Tea' breaks Cheap")
         .prints("1 passed, 1 failed");
+}
+
+#[test]
+fn a_choice_between_equally_near_metamodels_is_not_silent() {
+    let project = with_models(project(), &["models/a.xmi"]);
+    project.copy("fixtures/check/shop.ecore", "copy.ecore");
+    project.run("check").complains("shop.ecore: warning: copy.ecore has the same nsURI");
 }
 
 #[test]
