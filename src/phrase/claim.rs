@@ -99,6 +99,10 @@ pub enum Test {
     Length(Bounds),
     /// The string is unchanged by `toUpperCase`, `toLowerCase` or `trim`.
     Unchanged(Op),
+    /// It has this many values in these features together.
+    Total(Vec<FeatureId>, Bounds),
+    /// It comes before another member of the list that both are drawn from.
+    Precedes(Expr),
     /// Following these features again and again leads back to it.
     Cycle(Vec<FeatureId>),
 }
@@ -200,7 +204,9 @@ impl Claim {
             Claim::Test { subject, test, .. } => {
                 let others = match test {
                     Test::Equals(others) => others.as_slice(),
-                    Test::Order(_, other) | Test::Among(other) | Test::Call(_, other) => std::slice::from_ref(other),
+                    Test::Order(_, other) | Test::Precedes(other) | Test::Among(other) | Test::Call(_, other) => {
+                        std::slice::from_ref(other)
+                    }
                     _ => &[],
                 };
                 (None, Vec::new(), [subject].into_iter().chain(others).collect())
@@ -229,4 +235,11 @@ pub fn owned(expr: &Expr) -> Option<(&Expr, FeatureId)> {
         ExprKind::Property(owner, feature) if !owner.ty().is_collection() => Some((owner, *feature)),
         _ => None,
     }
+}
+
+/// For `a.f` and the single value `b.f`, the objects `a` and `b`, and `f`.
+pub fn same_feature<'a>(subject: &'a Expr, values: &'a [Expr]) -> Option<(&'a Expr, &'a Expr, FeatureId)> {
+    let [other] = values else { return None };
+    let ((a, feature), (b, same)) = owned(subject).zip(owned(other))?;
+    (feature == same).then_some((a, b, feature))
 }

@@ -82,13 +82,16 @@ impl Clause {
 
     fn predicate_text(&self, mood: Mood) -> String {
         let modal = if self.quantifier == Quantifier::No { "may" } else { "must" };
-        let any_negated = self.predicates.iter().any(|predicate| predicate.negated);
-        let shares_verb = !any_negated && self.predicates.iter().all(|other| other.verb == self.predicates[0].verb);
+        // A negation or a list would otherwise seem to reach into the next predicate.
+        let is_involved =
+            |it: &Predicate| it.negated || [" or ", " nor ", " and "].iter().any(|word| it.rest.contains(word));
+        let is_spelt_out = self.predicates.iter().any(is_involved);
+        let shares_verb = !is_spelt_out && self.predicates.iter().all(|other| other.verb == self.predicates[0].verb);
         let parts = self.predicates.iter().enumerate().map(|(index, predicate)| {
             let verb = match mood {
                 _ if index > 0 && shares_verb => String::new(),
                 Mood::Fact => predicate.finite_verb(self.plural),
-                Mood::Must if index > 0 && !any_negated => predicate.verb.to_owned(),
+                Mood::Must if index > 0 && !is_spelt_out => predicate.verb.to_owned(),
                 Mood::Must => format!("{modal}{} {}", if predicate.negated { " not" } else { "" }, predicate.verb),
             };
             format!("{verb} {}", predicate.rest).trim().to_owned()

@@ -1,11 +1,11 @@
 //! Claims as names.
 
-use super::claim::{Bounds, Claim, Group, Test, owned, path};
+use super::claim::{Bounds, Claim, Group, Test, owned, path, same_feature};
 use super::nouns::{Noun, feature_words};
 use super::polish::guarded;
 use super::predicate::{amount, is_moment};
 use super::reader::closure_steps;
-use super::words::{pascal_case, split};
+use super::words::{is_function_word, pascal_case, split};
 use crate::ecore::{ClassId, FeatureId, Metamodel};
 use crate::ocl::{BinaryOp, Environment, Expr, ExprKind, Op, Value};
 
@@ -58,10 +58,8 @@ impl Namer<'_> {
             Claim::Each(group, body) => self.each(group, body)?,
             Claim::Count(group, bounds) => {
                 let (owner, noun) = (self.owner(group)?, self.noun(group)?);
-                let noun = if bounds.is_singular() { noun.one } else { noun.many };
-                let has = if owner.is_empty() && *bounds != Bounds::SOME { "" } else { "has" };
-                let amount = if *bounds == Bounds::SOME { String::new() } else { amount(*bounds) };
-                format!("{owner} {has} {amount} {noun}")
+                let noun = if group.distinct { noun.after("different") } else { noun };
+                count(&owner, *bounds, &noun.counted(*bounds))
             }
             Claim::Unique { group, keys, holds } => {
                 let (word, noun) = (if *holds { "unique" } else { "repeated" }, self.noun(group)?);
@@ -69,6 +67,7 @@ impl Namer<'_> {
                     self.within(group, "", |namer| keys.iter().map(|key| namer.term(key)).collect::<Option<Vec<_>>>())?;
                 match keys.join(" and ").trim() {
                     "" => format!("{word} {}", noun.many),
+                    keys if is_function_word(keys.rsplit(' ').next()?) => format!("{word} {} {keys}", noun.one),
                     keys => format!("{word} {} {}", noun.one, Noun::new(&keys.split(' ').collect::<Vec<_>>()).many),
                 }
             }
@@ -99,7 +98,29 @@ impl Namer<'_> {
                 noun.many,
                 self.within(group, "", |namer| namer.test(subject, test, *holds))?
             )),
+            Claim::Each(_, pair) if let Some(name) = self.arrangement(&noun, pair) => Some(name),
             _ => self.within(group, &noun.one, |namer| namer.claim(body)),
+        }
+    }
+
+    /// The name of a claim about any two members, if it says that they are sorted or do not overlap.
+    fn arrangement(&self, noun: &Noun, pair: &Claim) -> Option<String> {
+        let Claim::If(conditions, then) = pair else { return None };
+        let is_order = |claim: &Claim| matches!(claim, Claim::Test { test: Test::Order(..), .. });
+        match (&conditions[..], &**then) {
+            (
+                [Claim::Test { test: Test::Precedes(_), .. }],
+                Claim::Test { subject, test: Test::Order(_, other), .. },
+            ) => {
+                let (_, _, key) = same_feature(subject, std::slice::from_ref(other))?;
+                Some(format!("{} ordered by {}", noun.many, self.feature(key)))
+            }
+            ([_], Claim::Any(options)) if options.len() == 2 && options.iter().all(is_order) => {
+                let features = |option: &Claim| option.terms().into_iter().map(|term| path(term).1).collect::<Vec<_>>();
+                let (first, second) = (features(&options[0]), features(&options[1]));
+                (first == second && first[0] != first[1]).then(|| format!("no overlapping {}", noun.many))
+            }
+            _ => None,
         }
     }
 
@@ -148,24 +169,40 @@ impl Namer<'_> {
             Test::Flag(feature) => format!("{it} {is} {not} {}", self.feature(*feature)),
             Test::Defined => match owned(subject) {
                 Some((owner, feature)) => {
-                    format!("{} has {} {}", self.term(owner)?, if holds { "" } else { "no" }, self.feature(feature))
+                    count(&self.term(owner)?, if holds { Bounds::SOME } else { Bounds::NONE }, &self.feature(feature))
                 }
                 None => format!("{it} {not} defined"),
             },
-            Test::Kind { classes, .. } => format!("{it} {is} {not} {}", self.kinds(classes, |noun| noun.one)),
+            Test::Kind { classes, exact } => {
+                format!(
+                    "{it} {is} {not} {} {}",
+                    if *exact { "plain" } else { "" },
+                    self.kinds(classes, |noun| noun.one)
+                )
+            }
+            Test::Total(features, bounds) => {
+                let nouns = features.iter().map(|&feature| Noun::of_feature(self.metamodel, feature).counted(*bounds));
+                count(&it, *bounds, &nouns.collect::<Vec<_>>().join(" or "))
+            }
+            Test::Precedes(other) => format!("{it} {not} before {}", self.term(other)?),
             Test::Equals(values) => self.equality(subject, values, holds)?,
             Test::Order(op, other) => self.order(subject, *op, other)?,
             Test::Among(collection) => format!("{it} {not} among {}", self.other(subject, collection)?),
+            Test::Call(Op::Matches, _) => format!("{it} format"),
             Test::Call(op, argument) => {
-                let verb = match (op, argument.as_literal()) {
-                    (Op::Matches, _) => return Some(format!("{it} {not} matching pattern")),
-                    (Op::Includes | Op::IncludesAll, _) => "including",
-                    (Op::ExcludesAll, _) => "disjoint from",
-                    (Op::StartsWith, _) => "starting with",
-                    (Op::EndsWith, _) => "ending with",
+                let verb = match op {
+                    Op::Includes | Op::IncludesAll => "include",
+                    Op::ExcludesAll => "exclude",
+                    Op::StringIndexOf => "contains",
+                    Op::StartsWith => "starts with",
+                    Op::EndsWith => "ends with",
                     _ => "like",
                 };
-                format!("{it} {not} {verb} {}", self.term(argument)?)
+                let other = Some(self.other(subject, argument)?).filter(|other| other.contains(char::is_alphanumeric));
+                other.map_or_else(
+                    || format!("{it} format"),
+                    |other| format!("{it} {} {verb} {other}", if holds { "" } else { "never" }),
+                )
             }
             Test::Length(bounds @ (Bounds::NONE | Bounds::SOME)) => {
                 format!("{it} {} empty", if holds == (*bounds == Bounds::NONE) { "is" } else { "not" })
@@ -184,10 +221,7 @@ impl Namer<'_> {
 
     fn equality(&self, subject: &Expr, values: &[Expr], holds: bool) -> Option<String> {
         let (it, not) = (self.term(subject)?, if holds { "" } else { "not" });
-        if let [other] = values
-            && let Some(((a, feature), (b, same))) = owned(subject).zip(owned(other))
-            && feature == same
-        {
+        if let Some((a, b, feature)) = same_feature(subject, values) {
             let (a, b, feature) = (self.term(a)?, self.term(b)?, self.feature(feature));
             return Some(match (a.is_empty() || b.is_empty(), holds) {
                 (true, true) => format!("same {feature} as {a} {b}"),
@@ -234,6 +268,12 @@ impl Namer<'_> {
         })
     }
 
+    /// A term in the singular, as it stands before another noun.
+    fn modifier(&self, expr: &Expr) -> Option<String> {
+        let words = self.term(expr)?;
+        Some(if expr.ty().is_collection() { Noun::new(&words.split(' ').collect::<Vec<_>>()).one } else { words })
+    }
+
     /// A few words for a term. `self` goes without saying.
     fn term(&self, expr: &Expr) -> Option<String> {
         if let Some((_, called)) = self.members.iter().find(|member| member.0 == *expr) {
@@ -247,7 +287,8 @@ impl Namer<'_> {
                     if expr.ty().is_number() { text.replace('-', "minus ").replace('.', " point ") } else { text };
                 split(&text).join(" ").to_lowercase()
             }
-            ExprKind::Property(owner, feature) => format!("{} {}", self.term(owner)?, self.feature(*feature)),
+            ExprKind::Property(owner, feature) => format!("{} {}", self.modifier(owner)?, self.feature(*feature)),
+            ExprKind::Call(Op::ToLowerCase | Op::ToUpperCase | Op::Trim | Op::AsSet, source, _) => self.term(source)?,
             ExprKind::AllInstances(ty) => Noun::of_type(self.metamodel, ty).many,
             ExprKind::Defined(definition, source, _) => {
                 format!("{} {}", self.term(source)?, self.environment[*definition].name)
@@ -259,11 +300,19 @@ impl Namer<'_> {
             ExprKind::Call(Op::StringSize, source, _) => format!("{} length", self.term(source)?),
             ExprKind::Call(Op::Sum, source, _) => format!("total {}", self.term(source)?),
             ExprKind::Call(op @ (Op::Max | Op::Min | Op::First | Op::Last), source, _) => {
-                format!("{} {}", op.name(), self.term(source)?)
+                format!("{} {}", op.name(), self.modifier(source)?)
             }
             _ => format!("all {}", self.feature(*closure_steps(expr)?.1.last()?)),
         };
         Some(words.trim().to_owned())
+    }
+}
+
+/// "has entry", "at most one entry", "owner has no parts".
+fn count(owner: &str, bounds: Bounds, noun: &str) -> String {
+    match bounds {
+        Bounds::SOME => format!("{owner} has {noun}"),
+        _ => format!("{owner} {} {} {noun}", if owner.is_empty() { "" } else { "has" }, amount(bounds)),
     }
 }
 

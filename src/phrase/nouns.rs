@@ -1,5 +1,6 @@
 //! What to call the objects of a class and the values of a feature.
 
+use super::claim::Bounds;
 use super::words::{is_adjective, is_function_word, plural, quoted, singular, split, with_article};
 use crate::ecore::{ClassId, Classifier, FeatureId, Metamodel};
 use crate::ocl::Type;
@@ -22,6 +23,11 @@ impl Noun {
     /// The same noun with `word` in front.
     pub fn after(&self, word: &str) -> Noun {
         Noun { one: format!("{word} {}", self.one), many: format!("{word} {}", self.many) }
+    }
+
+    /// The form that follows `bounds`.
+    pub fn counted(self, bounds: Bounds) -> String {
+        if bounds.is_singular() { self.one } else { self.many }
     }
 
     /// The singular with "a" or "an".
@@ -64,7 +70,7 @@ impl Noun {
         let is_plural = singular(last).is_some();
         if ty == Type::Boolean {
             Noun::new(&[quoted(&phrase), "flag".to_owned()])
-        } else if is_function_word(last) || words[0] == "is" {
+        } else if is_function_word(last) || words[0] == "is" || is_adjective(last) && !declared.is_reference() {
             Noun::new(&[quoted(&phrase), kind])
         } else if is_plural && !declared.is_many() && ty == Type::Integer {
             Noun { one: format!("number of {phrase}"), many: format!("numbers of {phrase}") }

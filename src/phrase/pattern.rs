@@ -1,7 +1,7 @@
 //! Simple regular expressions in words.
 
 use super::nouns::Noun;
-use super::words::{list, number, quoted};
+use super::words::{list, number, quoted, with_article};
 
 /// Sets of characters as a pattern writes them, longest first, with what they are called.
 const CLASSES: &[(&str, &[&str])] = &[
@@ -27,6 +27,9 @@ enum Piece {
 
 /// A verb and its object that say what `pattern` matches, unless it is too involved.
 pub fn describe(pattern: &str) -> Option<(&'static str, String)> {
+    if pattern == "\\S*" {
+        return Some(("be", "free of white space".to_owned()));
+    }
     let (mut rest, mut pieces) = (pattern.strip_prefix('^').unwrap_or(pattern), Vec::new());
     while !rest.is_empty() && rest != "$" {
         match (piece(&mut rest)?, pieces.last_mut()) {
@@ -69,7 +72,8 @@ fn piece(rest: &mut &str) -> Option<Piece> {
     let (amount, is_many, after) = repetition(after)?;
     *rest = after;
     let nouns = names.iter().map(|name| Noun::new(&[name])).map(|noun| if is_many { noun.many } else { noun.one });
-    Some(Piece::Described(format!("{amount} {}", list(&nouns.collect::<Vec<_>>(), "or"))))
+    let nouns = list(&nouns.collect::<Vec<_>>(), "or");
+    Some(Piece::Described(if amount.is_empty() { with_article(&nouns) } else { format!("{amount} {nouns}") }))
 }
 
 fn class(mut inside: &str) -> Option<Vec<&'static str>> {
@@ -99,7 +103,7 @@ fn repetition(text: &str) -> Option<(String, bool, &str)> {
             };
             (amount, inside != "1", after)
         }
-        _ => ("one".to_owned(), false, text),
+        _ => (String::new(), false, text),
     })
 }
 
@@ -110,7 +114,7 @@ mod tests {
     #[test]
     fn describes_simple_patterns() {
         for (pattern, words) in [
-            ("[A-Z].*", "start with one capital letter"),
+            ("[A-Z].*", "start with a capital letter"),
             (".*\\.xml", "end with \".xml\""),
             (".*@.*", "contain \"@\""),
             ("^[A-Z]{2}-\\d+$", "consist of two capital letters followed by \"-\" followed by one or more digits"),

@@ -25,6 +25,7 @@ pub fn polish(metamodel: &Metamodel, context: ClassId, claim: Claim) -> Claim {
         Claim::If(mut conditions, then) => {
             let then = again(*then);
             conditions.retain(|condition| !guards_required(metamodel, condition, &then));
+            drop_implied_guards(&mut conditions);
             Claim::given(conditions, then)
         }
         Claim::Each(group, body) => {
@@ -48,6 +49,23 @@ pub fn guarded<'a>(condition: &'a Claim, then: &Claim) -> Option<&'a Expr> {
         Claim::Test { subject, test: Test::Defined, holds: true } if then.mentions(subject) => Some(subject),
         _ => None,
     }
+}
+
+/// Drops "has a mentor" from "has a mentor, and its mentor's age is less than 18".
+pub fn drop_implied_guards(conditions: &mut Vec<Claim>) {
+    let about: Vec<Expr> = conditions
+        .iter()
+        .filter_map(|condition| match condition {
+            Claim::Test { subject, test, holds: true } if *test != Test::Defined => Some(subject.clone()),
+            _ => None,
+        })
+        .collect();
+    conditions.retain(|condition| match condition {
+        Claim::Test { subject, test: Test::Defined, holds: true } => !about
+            .iter()
+            .any(|term| std::iter::successors(Some(term), |term| Some(owned(term)?.0)).any(|step| step == subject)),
+        _ => true,
+    });
 }
 
 fn guards_required(metamodel: &Metamodel, condition: &Claim, then: &Claim) -> bool {

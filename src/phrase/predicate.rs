@@ -1,6 +1,6 @@
 //! The wording of each test.
 
-use super::claim::{Bounds, Test, owned};
+use super::claim::{Bounds, Test, owned, same_feature};
 use super::clause::{Clause, Predicate};
 use super::nouns::{Noun, feature_words};
 use super::pattern;
@@ -25,7 +25,20 @@ impl Speaker<'_> {
                 let kinds: Vec<_> = classes.iter().map(|&class| self.kind(class, *exact)).collect();
                 alternatives(&kinds, holds)
             }
-            Test::Equals(values) => self.equality(subject, values, holds)?,
+            Test::Equals(values) => match self.likeness(subject, values, holds) {
+                Some(clause) => return Some(clause),
+                None => self.equality(subject, values, holds)?,
+            },
+            Test::Total(features, bounds) => {
+                let nouns = features.iter().map(|&feature| Noun::of_feature(self.metamodel, feature).counted(*bounds));
+                let aside = if [Bounds::NONE, Bounds::SOME].contains(bounds) { "" } else { " in all" };
+                Predicate::new(
+                    "have",
+                    holds,
+                    format!("{} {}{aside}", amount(*bounds), list(&nouns.collect::<Vec<_>>(), "or")),
+                )
+            }
+            Test::Precedes(other) => Predicate::new("come before", holds, self.term(other)?),
             Test::Order(op, other) => self.order(subject, *op, other)?,
             Test::Among(collection) => be(&format!("among {}", self.own_or_term(subject, collection)?)),
             Test::Call(op, argument) => self.library_test(*op, argument, holds)?,
@@ -63,6 +76,15 @@ impl Speaker<'_> {
         Some(format!("its own {}", if other.ty().is_collection() { noun.many } else { noun.one }))
     }
 
+    /// "A has the same type as B".
+    fn likeness(&mut self, subject: &Expr, values: &[Expr], holds: bool) -> Option<Clause> {
+        let (a, b, feature) = same_feature(subject, values).filter(|_| !subject.ty().is_collection())?;
+        let (noun, other) = (Noun::of_feature(self.metamodel, feature).one, self.term(b)?);
+        let rest =
+            if holds { format!("the same {noun} as {other}") } else { format!("a different {noun} from {other}") };
+        Some(Clause::new(self.term(a)?, false, Predicate::new("have", true, rest)))
+    }
+
     fn equality(&mut self, subject: &Expr, values: &[Expr], holds: bool) -> Option<Predicate> {
         let other = match values {
             [other] if other.as_literal().is_none() => other,
@@ -71,6 +93,7 @@ impl Speaker<'_> {
         let words = self.own_or_term(subject, other)?;
         Some(match (subject.ty(), holds) {
             _ if self.referent(subject).is_some() && subject.ty().is_object() => Predicate::new("be", holds, words),
+            _ if *other.kind() == ExprKind::This => Predicate::new("be", holds, words + " itself"),
             _ if self.referent(other).is_some() && other.ty().is_object() => Predicate::new("be", holds, words),
             (_, false) => Predicate::new("differ from", true, words),
             (Type::Integer | Type::Real, true) => Predicate::new("equal", true, words),
@@ -85,7 +108,14 @@ impl Speaker<'_> {
         let side = if is_strict == is_below { "before" } else { "after" };
         Some(match subject.ty() {
             _ if is_moment(self.metamodel, subject) && is_moment(self.metamodel, other) => {
-                Predicate::new("be", is_strict, format!("{side} {words}"))
+                let relation = if is_strict {
+                    side
+                } else if is_below {
+                    "no later than"
+                } else {
+                    "no earlier than"
+                };
+                Predicate::new("be", true, format!("{relation} {words}"))
             }
             Type::String => Predicate::new("sort", is_strict, format!("{side} {words}")),
             _ => {
@@ -109,6 +139,7 @@ impl Speaker<'_> {
             Op::IncludesAll => Predicate::new("lack", true, format!("at least one of {words}")),
             Op::ExcludesAll if holds => Predicate::new("include", true, format!("none of {words}")),
             Op::ExcludesAll => Predicate::new("include", true, format!("at least one of {words}")),
+            Op::StringIndexOf => Predicate::new("contain", holds, words),
             Op::StartsWith => Predicate::new("start with", holds, words),
             Op::EndsWith => Predicate::new("end with", holds, words),
             Op::Matches => Predicate::new("match", holds, format!("the pattern {words}")),
@@ -139,13 +170,23 @@ fn alternatives(options: &[String], holds: bool) -> Predicate {
 
 fn flag(metamodel: &Metamodel, feature: FeatureId, holds: bool) -> Predicate {
     let words = split(&metamodel[feature].name);
-    let is_quality = is_adjective(&words[words.len() - 1]);
-    match (words[0].as_str(), words[1..].join(" ")) {
-        ("is", rest) if is_quality => Predicate::new("be", holds, rest),
-        ("is", rest) if !rest.is_empty() => Predicate::new("be", holds, format!("marked as {}", quoted(&rest))),
-        ("can", rest) if !rest.is_empty() => Predicate::new("be", holds, format!("able to {rest}")),
-        (word, rest) if is_quality && rest.is_empty() => Predicate::new("be", holds, word),
-        _ => Predicate::new("be", holds, format!("marked as {}", quoted(&words.join(" ")))),
+    let rest = match (words[0].as_str(), words[1..].join(" ")) {
+        ("can", rest) if !rest.is_empty() => format!("able to {rest}"),
+        ("is", rest) if !rest.is_empty() => format!("marked as {}", quoted(&rest)),
+        _ => format!("marked as {}", quoted(&words.join(" "))),
+    };
+    Predicate::new("be", holds, quality(metamodel, feature).unwrap_or(rest))
+}
+
+/// The adjective that a Boolean feature stands for, if it is named after one.
+pub fn quality(metamodel: &Metamodel, flag: FeatureId) -> Option<String> {
+    // After "is", more endings than usual mean an adjective.
+    let fits =
+        |word: &str| is_adjective(word) || word.len() > 5 && ["ic", "al", "ive"].iter().any(|end| word.ends_with(end));
+    match &split(&metamodel[flag].name)[..] {
+        [only] if is_adjective(only) => Some(only.clone()),
+        [is, rest @ ..] if is == "is" && rest.last().is_some_and(|last| fits(last)) => Some(rest.join(" ")),
+        _ => None,
     }
 }
 

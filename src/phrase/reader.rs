@@ -1,14 +1,15 @@
 //! From a Boolean expression to the claim that it makes.
 
 use super::claim::{Bounds, Claim, Group, Test, owned, path};
+use super::polish::drop_implied_guards;
 use super::simplify::without_conversion;
 use crate::ecore::{ClassId, FeatureId, Metamodel};
-use crate::ocl::{BinaryOp, Expr, ExprKind, Iteration, Op, Type, TypeOp, Value};
+use crate::ocl::{BinaryOp, CollectionKind, Expr, ExprKind, Iteration, Op, Type, TypeOp, Value};
 
 pub struct Reader<'a> {
     metamodel: &'a Metamodel,
-    /// The variables in scope, outermost first.
-    members: Vec<Expr>,
+    /// The variables in scope, outermost first, each with the collection that it runs through.
+    members: Vec<(Expr, Expr)>,
     /// The terms that a guard has shown not to be null.
     present: Vec<Expr>,
 }
@@ -102,19 +103,33 @@ impl<'a> Reader<'a> {
         if covers_null { Claim::join(!holds, [test(source, Test::Defined, !holds), claim]) } else { claim }
     }
 
-    /// How well a term serves as the subject: best if it is about the innermost variable, worst if it is a constant.
+    /// How well a term serves as the subject: best if it is about the innermost collection, worst if it is a constant.
     fn prominence(&self, term: &Expr) -> (Option<usize>, bool, bool) {
-        let member = self.members.iter().rposition(|member| term.descendants().any(|part| part == member));
-        (member, *term.kind() == ExprKind::This, term.uses_self() || term.as_literal().is_none() && member.is_some())
+        let mentioned = self.members.iter().rfind(|(member, _)| term.descendants().any(|part| part == member));
+        let collection = mentioned.and_then(|(_, source)| self.members.iter().position(|member| member.1 == *source));
+        (collection, *term.kind() == ExprKind::This, term.as_literal().is_none())
     }
 
     fn comparison(&mut self, op: BinaryOp, a: &Expr, b: &Expr) -> Claim {
-        if a.as_literal().is_some() && b.as_literal().is_none()
-            || self.prominence(b) > self.prominence(a) && !is_size(a)
-        {
-            return self.ordered_comparison(op.mirrored(), b, a);
+        let is_swapped = self.prominence(b) > self.prominence(a) && !is_size(a);
+        let (op, a, b) = if is_swapped { (op.mirrored(), b, a) } else { (op, a, b) };
+        self.precedence(op, a, b).unwrap_or_else(|| self.ordered_comparison(op, a, b))
+    }
+
+    /// `list->indexOf(a) < list->indexOf(b)`, where both run through that list.
+    fn precedence(&self, op: BinaryOp, a: &Expr, b: &Expr) -> Option<Claim> {
+        let position = |term: &Expr| match term.kind() {
+            ExprKind::Call(Op::IndexOf, list, item) => {
+                Some((item[0].clone(), list.clone())).filter(|it| self.members.contains(it))
+            }
+            _ => None,
+        };
+        let (a, b) = position(a).zip(position(b)).filter(|(a, b)| a.1 == b.1)?;
+        match op {
+            BinaryOp::Less => Some(test(&a.0, Test::Precedes(b.0), true)),
+            BinaryOp::Greater => Some(test(&b.0, Test::Precedes(a.0), true)),
+            _ => None,
         }
-        self.ordered_comparison(op, a, b)
     }
 
     fn ordered_comparison(&mut self, op: BinaryOp, a: &Expr, b: &Expr) -> Claim {
@@ -123,6 +138,12 @@ impl<'a> Reader<'a> {
         match (a.kind(), b.kind(), bounds) {
             (ExprKind::Call(Op::Size, source, _), _, Some(bounds)) => self.count(source, bounds),
             (ExprKind::Call(Op::StringSize, text, _), _, Some(bounds)) => test(text, Test::Length(bounds), true),
+            (ExprKind::Call(Op::StringIndexOf, text, part), _, Some(bounds @ (Bounds::NONE | Bounds::SOME))) => {
+                test(text, Test::Call(Op::StringIndexOf, part[0].clone()), bounds == Bounds::SOME)
+            }
+            (ExprKind::Binary(BinaryOp::Add, ..), _, Some(bounds)) if let Some((owner, features)) = added_sizes(a) => {
+                test(owner, Test::Total(features, bounds), true)
+            }
             _ if !matches!(op, BinaryOp::Equal | BinaryOp::NotEqual) => test(a, Test::Order(op, b.clone()), true),
             (_, ExprKind::Literal(Value::Null), _) => test(a, Test::Defined, !equal),
             (_, ExprKind::Literal(Value::String(text)), _) if text.is_empty() => {
@@ -232,11 +253,12 @@ impl<'a> Reader<'a> {
                 _ => group.filter.push(part),
             }
         }
+        drop_implied_guards(&mut group.filter);
     }
 
     /// Reads the body of an iterator over `group`.
     fn inside(&mut self, group: &Group, body: &Expr, holds: bool) -> Claim {
-        self.members.push(group.member.clone());
+        self.members.push((group.member.clone(), group.source.clone()));
         let body = body.instantiate(std::slice::from_ref(&group.member));
         let claim = self.assuming(&group.filter, true, |reader| reader.read(&body, holds));
         self.members.pop();
@@ -283,6 +305,18 @@ pub fn closure_steps(expr: &Expr) -> Option<(&Expr, Vec<FeatureId>)> {
     (*variable.kind() == ExprKind::Variable(0) && !steps.is_empty()).then_some((start, steps))
 }
 
+/// For `x.a->size() + x.b->size()`, the object `x` and its different features `a` and `b`.
+fn added_sizes(expr: &Expr) -> Option<(&Expr, Vec<FeatureId>)> {
+    match expr.kind() {
+        ExprKind::Call(Op::Size, values, _) => owned(values).map(|(owner, feature)| (owner, vec![feature])),
+        ExprKind::Binary(BinaryOp::Add, a, b) => {
+            let ((owner, features), (same, more)) = (added_sizes(a)?, added_sizes(b)?);
+            (owner == same && !more.iter().any(|it| features.contains(it))).then(|| (owner, [features, more].concat()))
+        }
+        _ => None,
+    }
+}
+
 fn is_value(expr: &Expr, value: bool) -> Claim {
     test(expr, Test::Equals(vec![Expr::boolean(value)]), true)
 }
@@ -299,7 +333,7 @@ fn is_condition(expr: &Expr) -> bool {
 fn key_parts(key: &Expr) -> Vec<Expr> {
     match key.kind() {
         ExprKind::Tuple(parts) => parts.iter().map(|part| part.1.clone()).collect(),
-        ExprKind::Collection(crate::ocl::CollectionKind::Sequence, items)
+        ExprKind::Collection(CollectionKind::Sequence, items)
             if !items.is_empty() && items.iter().all(|item| item.1.is_none()) =>
         {
             items.iter().map(|item| item.0.clone()).collect()

@@ -1,16 +1,22 @@
 //! Removing from an expression what matters only to a machine.
 
-use crate::ocl::{Expr, ExprKind, Iteration, Op, TypeOp};
+use crate::ocl::{Expr, ExprKind, Iteration, Op, Type, TypeOp};
 
 /// A larger expression makes no sentence that anyone could follow.
 const MOST_NODES: usize = 150;
+/// Nor does one with more variables inside each other.
+const DEEPEST: u32 = 4;
 
 /// `expr` without `let`, casts, idle conversions and message tuples, and with `collect` as navigation. It is for
 /// reading only: the types of its parts may no longer fit. `None` if it is too large.
 pub fn simplify(expr: &Expr) -> Option<Expr> {
     let mut budget = 4 * MOST_NODES;
     let simple = (expr.node_count() <= MOST_NODES).then(|| rewrite(expr, &mut budget))?;
-    (budget > 0).then_some(simple)
+    (budget > 0 && nesting(&simple) <= DEEPEST).then_some(simple)
+}
+
+fn nesting(expr: &Expr) -> u32 {
+    expr.operands().map(|(operand, bound)| nesting(operand) + bound).max().unwrap_or(0)
 }
 
 fn rewrite(expr: &Expr, budget: &mut usize) -> Expr {
@@ -54,7 +60,7 @@ fn collected(source: &Expr, body: &Expr, whole: &Expr) -> Option<Expr> {
     match body.kind() {
         ExprKind::Variable(0) => Some(source.clone()),
         ExprKind::Property(owner, feature) => {
-            let ty = crate::ocl::Type::collection(whole.ty().kind(), body.ty().innermost().clone());
+            let ty = Type::collection(whole.ty().kind(), body.ty().innermost().clone());
             Some(Expr::new(ExprKind::Property(collected(source, owner, whole)?, *feature), ty))
         }
         _ => None,

@@ -3,6 +3,7 @@
 //! A sentence is put together from the inside out, but a thing is introduced where the reader first meets it. So each
 //! mention is a token, which is replaced by words once the order is known.
 
+use super::claim::{Claim, Test, owned};
 use super::nouns::Noun;
 use crate::ecore::{ClassId, Metamodel};
 use crate::ocl::{Environment, Expr};
@@ -25,10 +26,20 @@ pub struct Referent {
     pub noun: Noun,
     /// What it is called where its noun would not tell it from another.
     pub letter: Option<char>,
-    /// Whether what it has is "the age of X", as X may turn out to be long, or "X's age".
-    pub takes_of: bool,
+    pub possession: Possession,
     pub token: char,
     pub possessive: char,
+}
+
+/// How to say what a referent has.
+#[derive(Clone, Copy)]
+pub enum Possession {
+    /// "X's age", and "the age of X's mentor".
+    Short,
+    /// "the age of X", since X may turn out to be long.
+    Of,
+    /// "X's mentor's age", since "X's" is to become "whose".
+    Chained,
 }
 
 impl<'a> Speaker<'a> {
@@ -46,8 +57,30 @@ impl<'a> Speaker<'a> {
         let letter = lettered.then(|| ('X'..='Z').chain('A'..='W').nth(taken).unwrap_or('?'));
         let [token, possessive] =
             [0, 1].map(|form| char::from_u32(FIRST_TOKEN + 2 * index as u32 + form).expect("expressions are small"));
-        self.referents.push(Referent { expr: expr.clone(), noun, letter, takes_of: false, token, possessive });
+        self.referents.push(Referent {
+            expr: expr.clone(),
+            noun,
+            letter,
+            possession: Possession::Short,
+            token,
+            possessive,
+        });
         &mut self.referents[index]
+    }
+
+    /// Runs `job` with each value that `claims` have just said to exist as "that mentor".
+    pub fn knowing(&mut self, claims: &[Claim], job: impl FnOnce(&mut Self) -> Option<String>) -> Option<String> {
+        let known = self.referents.len();
+        for claim in claims {
+            if let Claim::Test { subject, test: Test::Defined, holds: true } = claim
+                && let Some(noun) = owned(subject).map(|(_, feature)| Noun::of_feature(self.metamodel, feature))
+                && self.referents.iter().all(|other| other.noun != noun)
+            {
+                self.enter(subject, noun, false);
+            }
+        }
+        let text = job(self);
+        self.referents.drain(known..).fold(text, |text, referent| Some(referent.recall(&text?)))
     }
 
     /// Takes the innermost variable out of scope.

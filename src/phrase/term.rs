@@ -1,32 +1,13 @@
 //! Values and collections as noun phrases. `None` stands for a term that has no plain wording.
 
-use super::claim::{Group, owned};
+use super::claim::owned;
 use super::nouns::Noun;
 use super::reader::{Reader, closure_steps};
-use super::simplify::without_conversion;
-use super::speaker::{OTHER_OBJECT, Speaker};
+
+use super::speaker::{OTHER_OBJECT, Possession, Speaker};
 use super::words::{list, quoted, split};
 use crate::ecore::Metamodel;
 use crate::ocl::{BinaryOp, Expr, ExprKind, Iteration, Op, Type, TypeOp, Value};
-
-/// A group in words, to be put together as "each", "no two" or a count needs it.
-pub struct Members {
-    pub noun: Noun,
-    /// The object that has them, if the noun names one of its features.
-    pub owner: Option<String>,
-    /// " among its vertices", if the noun alone does not say where they are.
-    pub among: String,
-}
-
-impl Members {
-    /// " of a table", " among a region's vertices", or nothing for all the objects of a class.
-    pub fn place(&self) -> String {
-        match &self.owner {
-            Some(owner) if self.among.is_empty() => format!(" of {owner}"),
-            _ => self.among.clone(),
-        }
-    }
-}
 
 impl Speaker<'_> {
     /// A noun phrase for `expr`.
@@ -57,9 +38,9 @@ impl Speaker<'_> {
             | ExprKind::Iterate { iteration: Iteration::Select | Iteration::Reject, .. } => {
                 let group = Reader::new(self.metamodel).group(expr);
                 let members = self.members(&group)?;
-                let (label, relative) = self.relative(&group, &members.noun, true)?;
+                let (label, relative) = self.relative(&group, &members, true)?;
                 let relative = if relative.is_empty() { relative } else { format!(" (only those{label}{relative})") };
-                format!("the {}{}{relative}", members.noun.many, members.place())
+                format!("the {}{}{relative}", members.noun.many, members.place)
             }
             ExprKind::Iterate { iteration: Iteration::Closure, .. } => {
                 let (start, steps) = closure_steps(expr)?;
@@ -77,8 +58,12 @@ impl Speaker<'_> {
 
     /// "a table's columns", or "the columns of a key's table".
     fn possession(&mut self, owner: &Expr, noun: &str) -> Option<String> {
-        Some(match self.referent(owner) {
-            Some(referent) if !referent.takes_of => format!("{} {noun}", referent.possessive),
+        let style = |expr: &Expr| self.referent(expr).map(|referent| (referent.possession, referent.possessive));
+        Some(match (style(owner), owned(owner).and_then(|(first, _)| style(first))) {
+            (Some((Possession::Short | Possession::Chained, possessive)), _) => format!("{possessive} {noun}"),
+            (None, Some((Possession::Chained, _))) if !owner.ty().is_collection() => {
+                format!("{}'s {noun}", self.term(owner)?)
+            }
             _ => format!("the {noun} of {}", self.term(owner)?),
         })
     }
@@ -98,7 +83,7 @@ impl Speaker<'_> {
     }
 
     /// A term that stands inside another, in brackets if it has parts of its own.
-    fn operand(&mut self, expr: &Expr) -> Option<String> {
+    pub fn operand(&mut self, expr: &Expr) -> Option<String> {
         let words = self.term(expr)?;
         Some(match expr.kind() {
             ExprKind::Binary(..) => format!("({words})"),
@@ -162,23 +147,6 @@ impl Speaker<'_> {
         Some(
             pieces.fold(start, |words, piece| words + &operands[usize::from(piece.as_bytes()[0] - b'0')] + &piece[1..]),
         )
-    }
-
-    pub fn members(&mut self, group: &Group) -> Option<Members> {
-        let source = without_conversion(&group.source);
-        let owned = owned(source);
-        let own_noun = match source.kind() {
-            ExprKind::Property(_, feature) => Noun::of_feature(self.metamodel, *feature),
-            _ => Noun::of_type(self.metamodel, group.member.ty()),
-        };
-        let noun = group.kind.map_or(own_noun, |kind| Noun::of_class(self.metamodel, kind));
-        let is_plain = matches!(source.kind(), ExprKind::AllInstances(_)) || owned.is_some() && group.kind.is_none();
-        let among = match is_plain {
-            true => String::new(),
-            false => format!(" among {}", self.operand(Some(source).filter(|source| source.ty().is_collection())?)?),
-        };
-        let owner = if let Some((owner, _)) = owned { Some(self.term(owner)?) } else { None };
-        Some(Members { noun, owner, among })
     }
 }
 

@@ -28,7 +28,7 @@ const IRREGULAR: &[(&str, &str)] = &[
 /// Common adjectives that have no telling ending.
 const ADJECTIVES: &str = "abstract active alive alternative atomic automatic basic busy complete composite concrete \
     concurrent constant critical current deep dynamic empty exclusive external female final first free full global \
-    hidden initial inner internal last left local lower main male mandatory manual many new next null old only open \
+    hidden initial inner internal last left local lower main male mandatory manual many new next null offline old online only open \
     optional outer parallel persistent previous primary primitive private public ready right secondary secure \
     shallow simple static strict transient unique upper valid virtual volatile weak";
 
@@ -40,6 +40,9 @@ const FUNCTION_WORDS: &str = "a after an and as at before between by else for fr
 const FALSE_ADJECTIVES: &str = "binding booking building cable ceiling deliverable drawing encoding hundred listing \
     mapping meeting offering ranking rating recording routing setting sibling spring string table thing timetable \
     timing training variable warning";
+
+/// Acronyms that identifiers often spell in lower case.
+const ACRONYMS: &str = "api cpu iban id ip isbn sku sql uri url uuid xml";
 
 fn is_listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed == word)
@@ -55,11 +58,12 @@ pub fn split(identifier: &str) -> Vec<String> {
         for end in (1..=letters.len()).filter(|&at| at == letters.len() || starts_word(&letters, at)) {
             let word: String = letters[start..end].iter().collect();
             let is_acronym = !shouts && word.chars().filter(|c| c.is_uppercase()).count() > 1;
-            words.push(if is_acronym { word } else { word.to_lowercase() });
+            let word = if is_acronym { word } else { word.to_lowercase() };
+            words.push(if is_listed(ACRONYMS, &word) { word.to_uppercase() } else { word });
             start = end;
         }
     }
-    if words.is_empty() { vec![identifier.to_owned()] } else { words }
+    if words.is_empty() { vec![identifier.escape_debug().to_string()] } else { words }
 }
 
 fn starts_word(letters: &[char], at: usize) -> bool {
@@ -76,7 +80,16 @@ pub fn capitalized(text: &str) -> String {
 
 /// The words of `text` run together, each with a capital.
 pub fn pascal_case(text: &str) -> String {
-    text.split(|c: char| !c.is_alphanumeric()).map(capitalized).collect()
+    let words = text.split(|c: char| !c.is_alphanumeric());
+    words
+        .map(|word| {
+            capitalized(&if is_listed(ACRONYMS, word.trim_end_matches('s').to_lowercase().as_str()) {
+                word.to_lowercase()
+            } else {
+                word.to_owned()
+            })
+        })
+        .collect()
 }
 
 /// Whether `word` reads as an adjective or a participle.

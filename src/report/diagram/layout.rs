@@ -1,7 +1,7 @@
 //! Boxes and labelled links, placed in columns from left to right so that no box or label covers another.
 //!
 //! This is Sugiyama's method. Boxes stand in the even columns; a link has a waypoint in each column that it crosses,
-//! and the last of them holds its label.
+//! and the last of them holds its label, which stands on the line.
 
 const MARGIN: f32 = 6.0;
 const COLUMN_GAP: f32 = 34.0;
@@ -102,7 +102,11 @@ fn chain(nodes: &mut Vec<Node>, link: &Link) -> Vec<usize> {
     let mut chain = vec![ends[0]];
     for column in nodes[ends[0]].column + 1..=last {
         chain.push(nodes.len());
-        nodes.push(Node { size: if column == last { link.label } else { Size::default() }, column, ..Node::default() });
+        nodes.push(Node {
+            size: if column == last { Size { height: 2.0 * link.label.height, ..link.label } } else { Size::default() },
+            column,
+            ..Node::default()
+        });
     }
     chain.push(ends[1]);
     for pair in chain.windows(2) {
@@ -164,11 +168,9 @@ fn route(nodes: &[Node], link: &Link, chain: &[usize]) -> Route {
     let last = chain.len() - 1;
     let mut points = vec![port(nodes, chain[0], chain[1])];
     for node in chain[1..last].iter().map(|&index| &nodes[index]) {
-        // The label stands on the line, so the line runs along the foot of the waypoint.
-        let y = node.centre.y + node.size.height / 2.0;
-        points.extend([-0.5, 0.5].map(|side| Point { x: node.centre.x + side * node.size.width, y }));
+        points.extend([-0.5, 0.5].map(|side| Point { x: node.centre.x + side * node.size.width, ..node.centre }));
     }
-    let label = Point { x: nodes[chain[last - 1]].centre.x, y: points[points.len() - 1].y };
+    let label = nodes[chain[last - 1]].centre;
     points.push(port(nodes, chain[last], chain[last - 1]));
     if chain[0] != link.from {
         points.reverse();

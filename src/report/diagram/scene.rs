@@ -41,7 +41,7 @@ pub struct Scene {
     pub objects: Vec<Object>,
     /// Containments come first.
     pub links: Vec<Link>,
-    /// How many objects of the model are not shown.
+    /// How many objects a diagram of a whole model has no room for.
     pub hidden: usize,
 }
 
@@ -51,7 +51,9 @@ impl Scene {
         let shown = if focus.culprits.is_empty() {
             model.objects().take(WHOLE).collect()
         } else {
+            // A container helps to find the culprit, unless it has no name or holds everything.
             let containers = focus.culprits.iter().filter_map(|&culprit| Some(model.container(culprit)?.0));
+            let containers = containers.filter(|&it| object_name(model, it).is_some() && model.container(it).is_some());
             let near: IndexSet<_> = read.iter().copied().chain(containers).collect();
             near.into_iter().take(NEIGHBOURHOOD).collect()
         };
@@ -64,7 +66,8 @@ impl Scene {
         let objects = view.shown.iter().map(|object| view.object(*object, role(object))).collect();
         let mut links: Vec<_> = view.shown.iter().flat_map(|&object| view.links(object)).collect();
         links.sort_by_key(|link| !link.contains);
-        Scene { objects, links, hidden: model.object_count() - view.shown.len() }
+        let hidden = if focus.culprits.is_empty() { model.object_count() - view.shown.len() } else { 0 };
+        Scene { objects, links, hidden }
     }
 }
 
@@ -91,7 +94,9 @@ impl View<'_> {
             let value = self.line(object, feature, name.as_deref())?;
             Some(shortened(&format!("{}: {value}", metamodel[feature].name)))
         });
-        Object { class: shortened(&metamodel[class].name), lines: lines.collect(), name, role }
+        let lines: Vec<_> = lines.collect();
+        let name = name.filter(|name| !lines.iter().any(|line| line.ends_with(&format!(": {}", quoted(name)))));
+        Object { class: shortened(&metamodel[class].name), lines, name, role }
     }
 
     /// What the box of `object` says of `feature`: a value, or of a reference what no link shows.
@@ -130,7 +135,8 @@ impl View<'_> {
                 Some(_) if metamodel.is_container(reference) => false,
                 Some(opposite) => declared.containment || (reference, from) <= (opposite, to),
             };
-            let is_context = self.focus.culprits.is_empty() || declared.containment;
+            let is_context =
+                self.focus.culprits.is_empty() || declared.containment && self.focus.culprits.contains(&target);
             let link = Link { from, to, label: shortened(&declared.name), contains: declared.containment, is_read };
             (is_read || is_context && stands_for_both && !is_read_back).then_some(link)
         });

@@ -35,7 +35,7 @@ pub fn draw(scene: &Scene, description: &str) -> Markup {
             }
         }
         @if scene.hidden > 0 {
-            p.muted.hidden-objects { "Not shown: " (counted(scene.hidden, "other object")) "." }
+            p.muted { "Not shown: " (counted(scene.hidden, "other object")) "." }
         }
     }
 }

@@ -77,11 +77,18 @@ impl Report<'_> {
         sentences.join(". ") + "."
     }
 
-    /// How the invalid example that is nearest to a valid one differs from it.
+    /// The invalid example that shows a rule best: the nearest to a valid one, or else the smallest.
+    pub(super) fn best_witness<'f>(&self, finding: &'f Finding) -> Option<&'f Witness> {
+        finding.explains.iter().min_by_key(|witness| {
+            let distance = witness.difference.as_ref().map_or(usize::MAX, |difference| difference.changes.len());
+            (distance, self.problem.examples[witness.example].model.object_count())
+        })
+    }
+
+    /// How the best witness differs from the valid example that it is a near-copy of.
     pub(super) fn nearest_difference(&self, finding: &Finding) -> Option<String> {
-        let differences =
-            finding.explains.iter().filter_map(|witness| Some((witness.example, witness.difference.as_ref()?)));
-        let (example, difference) = differences.min_by_key(|(_, difference)| difference.changes.len())?;
+        let witness = self.best_witness(finding)?;
+        let (example, difference) = (witness.example, witness.difference.as_ref()?);
         let mut changes = self.changes(example, difference);
         if changes.len() > MOST_CHANGES {
             let more = counted(changes.len() + 1 - MOST_CHANGES, "more change");
