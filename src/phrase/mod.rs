@@ -5,16 +5,21 @@
 
 mod claim;
 mod clause;
+#[cfg(test)]
+mod meaning;
 mod name;
 mod nouns;
 mod pattern;
 mod polish;
 mod predicate;
+mod quantifier;
 mod reader;
 mod sentence;
 mod simplify;
 mod speaker;
 mod term;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use rustc_hash::FxHashSet;

@@ -3,6 +3,8 @@
 mod check;
 mod dump;
 mod frame;
+mod learn_command;
 mod project;
+mod rule_files;
 mod shop;
 mod support;

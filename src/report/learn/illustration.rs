@@ -3,15 +3,19 @@
 use indexmap::IndexSet;
 
 use crate::ecore::FeatureId;
-use crate::generate::shrink;
-use crate::learn::{Finding, Problem};
+use crate::generate::{Constraint, Finder, Goal, random_stream, shrink};
+use crate::learn::Problem;
 use crate::model::{Model, ObjectId};
 use crate::ocl::{Environment, Evaluator, Expr, ExprKind, Iteration, Op, TypeOp};
+use crate::project::Label;
 use crate::report::diagram::Focus;
+use crate::rules::Rule;
 
 const MOST_CULPRITS: usize = 3;
 /// No more objects of one collection are followed.
 const WIDEST: usize = 32;
+/// How long a model that breaks a rule is sought, where no example does.
+const STEPS: usize = 2000;
 
 pub struct Illustration {
     pub model: Model,
@@ -20,14 +24,22 @@ pub struct Illustration {
     pub example: Option<usize>,
 }
 
-/// Cuts down the smallest example that breaks the rule, or else a model that is made to break it.
-pub fn illustrate(problem: &Problem, finding: &Finding) -> Option<Illustration> {
-    let (environment, rule) = (problem.environment, &finding.rule);
-    let examples = finding.explains.iter().map(|witness| witness.example);
-    let example = examples.min_by_key(|&example| problem.examples[example].model.object_count());
+/// Cuts down `example`, which breaks `rule`, or else a model that `finder` makes to break it.
+pub fn illustrate(
+    problem: &Problem,
+    rule: &Rule,
+    example: Option<usize>,
+    finder: Option<&Finder>,
+) -> Option<Illustration> {
+    let environment = problem.environment;
     let mut model = match example {
         Some(example) => problem.examples[example].model.clone(),
-        None => return None,
+        None => {
+            let constraint = Constraint::new(environment, rule.context, &rule.body);
+            let goal = Goal { keeps: Vec::new(), breaks: vec![&constraint] };
+            let starts: Vec<_> = problem.labelled(Label::Valid).map(|(_, model)| model).collect();
+            finder?.find(&goal, &starts, STEPS, &mut random_stream(0, 0))?
+        }
     };
     let compiled = environment.compile(&rule.body);
     let culprits = |model: &Model| {

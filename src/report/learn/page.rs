@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::Report;
 use super::illustration::{Illustration, illustrate};
 use super::wording::{percent, some_of};
+use crate::generate::Finder;
 use crate::learn::Finding;
 use crate::phrase::{counted, list};
 use crate::project::Label;
@@ -27,7 +28,7 @@ impl Report<'_> {
             (outcome.candidates.len().to_string(), "candidates"),
             (valid.to_string(), "valid examples"),
         ];
-        figures.extend((invalid > 0).then(|| (format!("{explained} of {invalid}"), "invalid examples explained")));
+        figures.extend((invalid > 0).then(|| (format!("{explained} of {invalid}"), "invalid ones explained")));
         let body = html! {
             p {
                 "These rules were learned from example models. Please read each one and ask: must every correct model "
@@ -55,7 +56,15 @@ impl Report<'_> {
 
     fn rules(&self) -> Markup {
         let rules = &self.outcome.rules;
-        let cards: Vec<_> = rules.par_iter().map(|rule| self.card(rule, illustrate(self.problem, rule))).collect();
+        let finder = rules.iter().any(|rule| rule.explains.is_empty()).then(|| {
+            let models: Vec<_> = self.problem.labelled(Label::Valid).map(|(_, model)| model).collect();
+            Finder::new(self.problem.environment.metamodel().clone(), &models)
+        });
+        let card = |finding: &Finding| {
+            let example = self.best_witness(finding).map(|witness| witness.example);
+            self.card(finding, illustrate(self.problem, &finding.rule, example, finder.as_ref()))
+        };
+        let cards: Vec<_> = rules.par_iter().map(card).collect();
         html! {
             h2 { "Rules" }
             @if rules.is_empty() { p { "The examples support no rule well enough." } }
