@@ -128,7 +128,7 @@ public class Annotations {
     static List<EClass> classesOf(Resource file) {
         List<EClass> classes = new ArrayList<>();
         file.getAllContents().forEachRemaining(object -> {
-            if (object instanceof EClass type && type.getEPackage() != null) classes.add(type);
+            if (object instanceof EClass type && type.getEPackage() != null && type.eResource() == file) classes.add(type);
         });
         return classes;
     }
