@@ -1,4 +1,23 @@
 //! Learns OCL invariants for Ecore metamodels from example models, and checks models against them.
+//!
+//! Open a [`Project`], then [`check`](Project::check) its models or [`learn`](learn::learn) from its
+//! [`examples`](Project::examples). This program is `examples/learn_and_check.rs`:
+//!
+//! ```
+#![doc = include_str!("../examples/learn_and_check.rs")]
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | read one model or metamodel | [`xmi::load`], [`xmi::Loader`] |
+//! | parse and evaluate an expression | [`ocl::Environment`], [`ocl::Evaluator`] |
+//! | check a model that is in memory | [`validate::Checker`] |
+//! | name a rule, or say it in English | [`phrase`] |
+//! | read and write rule files | [`rules`] |
+//! | make models, or compare rules | [`generate`], [`compare`] |
+//!
+//! The library never prints, and never uses the network. Its one error type is [`Diagnostic`]. Parallel work runs in
+//! the current `rayon` pool, and no result depends on the number of threads.
 
 pub mod atomic;
 pub mod batch;
@@ -20,3 +39,6 @@ pub mod report;
 pub mod rules;
 pub mod validate;
 pub mod xmi;
+
+pub use diagnostic::{Diagnostic, Result};
+pub use project::{Project, Request};
