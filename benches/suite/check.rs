@@ -1,5 +1,10 @@
 //! Reading and checking.
 
+use std::path::PathBuf;
+
+use wellform::validate::Checker;
+use wellform::{Project, Request, xmi};
+
 use crate::harness::{Bench, Case, Row, megabytes};
 use crate::inputs::{RULES, checkout, write_chain, write_company, write_metamodel};
 
@@ -17,6 +22,13 @@ pub fn run(bench: &Bench) {
     bench.case("check/sample", |case| case.command(["check".into(), checkout("ecore-samples/greenhouse")]));
     for objects in [1_000, 100_000, 1_000_000].into_iter().chain(bench.full.then_some(5_200_000)) {
         bench.case(&format!("check/{objects}-objects"), |case| check(case, RULES, objects, "text"));
+    }
+    for objects in [1_000, 1_000_000] {
+        bench.case(&format!("check/library/read/{objects}"), |case| {
+            let (metamodel, model) = write_project(case, objects);
+            case.library(|| xmi::load(&[&metamodel], &model).unwrap()).per(objects, "object")
+        });
+        bench.case(&format!("check/library/evaluate/{objects}"), |case| evaluate(case, objects));
     }
     bench.case("check/10000-files", many_files);
     bench.case("check/10000-deep", |case| {
@@ -44,6 +56,23 @@ fn check(case: &Case, rules: &str, objects: usize, format: &str) -> Row {
     write_metamodel(case.folder(), rules);
     let bytes = write_company(&case.folder().join("model.xmi"), objects, 1);
     case.command(["check", "--format", format]).note(megabytes(bytes)).per(objects, "object")
+}
+
+fn write_project(case: &Case, objects: usize) -> (PathBuf, PathBuf) {
+    write_metamodel(case.folder(), RULES);
+    let model = case.folder().join("model.xmi");
+    write_company(&model, objects, 1);
+    (case.folder().join("firm.ecore"), model)
+}
+
+fn evaluate(case: &Case, objects: usize) -> Row {
+    write_project(case, objects);
+    let mut project = Project::open(&Request::under(case.folder())).unwrap();
+    let files = project.files().to_vec();
+    let model = project.load(&files).remove(0).unwrap().model;
+    let checker = Checker::new(project.environment(), &project.rules().rules);
+    let evaluations = checker.invariants(&model).evaluations;
+    case.library(|| checker.invariants(&model)).per(evaluations, "evaluation")
 }
 
 fn many_files(case: &Case) -> Row {

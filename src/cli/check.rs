@@ -4,10 +4,12 @@ use clap::ValueEnum;
 
 use super::Status;
 use super::args::Inputs;
-use super::terminal::{self, Progress};
+use super::terminal::{self, Output, Progress};
 use crate::diagnostic::Result;
 use crate::project::{Event, Project, Tally};
 use crate::report::check::{Json, Junit, Options, Report, Sarif, Text};
+
+const LARGE_FILE_BYTES: u64 = 16 << 20;
 
 /// Check models against their metamodel and its OCL invariants
 ///
@@ -56,9 +58,10 @@ pub fn run(args: Args) -> Result<Status> {
         Format::Sarif => &mut Sarif::new(options),
         Format::Junit => &mut Junit::new(options),
     };
-    terminal::print(|out| report.start(out))?;
-    let tally = check(&args.inputs, report)?;
-    terminal::print(|out| report.finish(out, &tally))?;
+    let mut output = Output::default();
+    let tally = check(&args.inputs, report, &mut output)?;
+    output.add(|out| report.finish(out, &tally))?;
+    output.flush()?;
     let failures = if args.expect_labels { tally.surprises } else { tally.failed };
     Ok(match (tally.errors().count(), failures) {
         (0, 0) => Status::Done,
@@ -67,7 +70,7 @@ pub fn run(args: Args) -> Result<Status> {
     })
 }
 
-fn check(inputs: &Inputs, report: &mut dyn Report) -> Result<Tally> {
+fn check(inputs: &Inputs, report: &mut dyn Report, output: &mut Output) -> Result<Tally> {
     let progress = Progress::new("Finding the models");
     let mut project = match Project::open(&inputs.request()) {
         Ok(project) => project,
@@ -76,22 +79,22 @@ fn check(inputs: &Inputs, report: &mut dyn Report) -> Result<Tally> {
             return Ok(Tally { diagnostics: vec![error], ..Tally::default() });
         }
     };
+    if project.files().iter().any(|file| file.bytes > LARGE_FILE_BYTES) {
+        // The allocator would keep each outgrown arena for a second, which adds a quarter to the peak.
+        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
+    }
     progress.stage("Checking", project.files().len());
-    project.check(|event| {
-        match event {
-            Event::Diagnostic(diagnostic) => terminal::complain([diagnostic]),
-            Event::Unreadable(file, error) => {
-                progress.step();
-                report.unreadable(file, error);
-            }
-            Event::Checked(verdict) => {
-                progress.step();
-                // The check goes on with no reader, because its exit status still counts.
-                if !terminal::output_closed() {
-                    terminal::print(|out| report.checked(out, verdict))?;
-                }
-            }
+    // With a closed pipe the check goes on, because its exit status still counts.
+    project.check(|event| match event {
+        Event::Diagnostic(diagnostic) => output.flush().map(|()| terminal::complain([diagnostic])),
+        Event::Unreadable(file, error) => {
+            progress.step();
+            report.unreadable(file, error);
+            Ok(())
         }
-        Ok(())
+        Event::Checked(verdict) => {
+            progress.step();
+            output.add(|out| report.checked(out, verdict))
+        }
     })
 }

@@ -21,16 +21,45 @@ static BAR: Mutex<Option<WeakProgressBar>> = Mutex::new(None);
 
 /// Writes a result to standard output. A closed pipe is no error, so the command still ends with its own status.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let written = hiding_progress(|| {
-        let mut out = BufWriter::with_capacity(BUFFER_BYTES, AutoStream::always(io::stdout().lock()));
-        write(&mut out).and_then(|()| out.flush())
-    });
-    match written {
-        Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => OUTPUT_CLOSED.store(true, Ordering::Relaxed),
-        Err(cause) => return Err(Diagnostic::error(format!("cannot write the output: {cause}"))),
-        Ok(()) => {}
+    let mut output = Output::default();
+    output.add(write)?;
+    output.flush()
+}
+
+/// Standard output for a result that comes in many small parts. Unless it is a terminal, they are passed on in bulk.
+#[derive(Debug)]
+pub struct Output {
+    buffer: BufWriter<AutoStream<io::Stdout>>,
+    is_terminal: bool,
+}
+
+impl Default for Output {
+    fn default() -> Output {
+        let buffer = BufWriter::with_capacity(BUFFER_BYTES, AutoStream::always(io::stdout()));
+        Output { buffer, is_terminal: io::stdout().is_terminal() }
     }
-    Ok(())
+}
+
+impl Output {
+    /// Writes a part, unless nobody reads any more.
+    pub fn add(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let written = match self.is_terminal {
+            _ if output_closed() => Ok(()),
+            true => hiding_progress(|| write(&mut self.buffer).and_then(|()| self.buffer.flush())),
+            false => write(&mut self.buffer),
+        };
+        match written {
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => OUTPUT_CLOSED.store(true, Ordering::Relaxed),
+            Err(cause) => return Err(Diagnostic::error(format!("cannot write the output: {cause}"))),
+            Ok(()) => {}
+        }
+        Ok(())
+    }
+
+    /// Passes on what has been written. Call it at the end, and before writing to standard error.
+    pub fn flush(&mut self) -> Result<()> {
+        self.add(|out| out.flush())
+    }
 }
 
 /// Whether nobody reads standard output any more, so that a command which streams its results can stop.

@@ -7,14 +7,14 @@ use rustc_hash::FxHashSet;
 
 use super::{File, Label, Project, Tally};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::locate::normalize;
 use crate::model::Model;
 use crate::rules::RuleSet;
 use crate::validate::{Checker, Findings, Violation};
 use crate::xmi::Loaded;
 
-/// Models are read and checked so many at a time, so that memory does not grow with their number.
-const BATCH_FILES: usize = 512;
+/// Models are read and checked so many at a time, so that memory does not grow with their number, and a model is still
+/// in the processor's cache when it is checked.
+const BATCH_FILES: usize = 64;
 const BATCH_BYTES: u64 = 128 << 20;
 
 /// What [`Project::check`] has to tell.
@@ -84,7 +84,7 @@ fn batches(mut files: &[File]) -> impl Iterator<Item = &[File]> {
         let mut bytes = 0;
         let fits = |file: &&File| {
             let has_room = bytes < BATCH_BYTES;
-            bytes += file.path.metadata().map_or(0, |metadata| metadata.len());
+            bytes += file.bytes;
             has_room
         };
         let count = files.iter().take(BATCH_FILES).take_while(fits).count();
@@ -141,7 +141,6 @@ impl<F: FnMut(Event) -> Result<()>> Run<F> {
                     (self.tell)(Event::Checked(&verdict))?;
                 }
                 Err(error) => {
-                    let error = &blame(file, error);
                     self.say([error])?;
                     self.tally.unreadable += 1;
                     (self.tell)(Event::Unreadable(file, error))?;
@@ -174,11 +173,4 @@ fn misses_a_rule(model: &Model, rules: &RuleSet) -> bool {
         return rules.diagnostics.iter().any(Diagnostic::is_error);
     }
     rules.broken.iter().any(|rule| rule.context.is_none_or(|class| model.instances(class).next().is_some()))
-}
-
-/// Makes an error in a file that `file` reaches name `file` too.
-fn blame(file: &File, error: &Diagnostic) -> Diagnostic {
-    let names_it = error.place.as_ref().is_some_and(|place| normalize(&place.path) == normalize(&file.path));
-    let message = format!("{} (so {} cannot be read)", error.message, file.path.display());
-    if names_it { error.clone() } else { Diagnostic { message, ..error.clone() } }
 }

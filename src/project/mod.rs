@@ -20,6 +20,7 @@ pub use walk::{File, walker};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ecore::Metamodel;
+use crate::locate::normalize;
 use crate::ocl::Environment;
 use crate::phrase::{counted, list};
 use crate::rules::{self, Documents, RuleSet};
@@ -64,7 +65,7 @@ impl Request {
 /// Metamodels, their rules, and the model files that go with them.
 ///
 /// Models are read when they are wanted: by [`check`](Project::check), [`examples`](Project::examples) or
-/// [`load`](Project::load). A metamodel from outside the request's paths joins, with its rules, when a model needs it.
+/// [`load`](Project::load). A metamodel that no model names at its root may join then, with its rules.
 pub struct Project {
     sources: Sources,
     documents: Documents,
@@ -136,8 +137,11 @@ impl Project {
         let paths: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
         let mut models = self.sources.loader.load_models(&paths);
         self.catch_up();
-        for loaded in models.iter_mut().flatten() {
-            loaded.model.rebind(self.metamodel().clone());
+        for (file, loaded) in files.iter().zip(&mut models) {
+            match loaded {
+                Ok(loaded) => loaded.model.rebind(self.metamodel().clone()),
+                Err(error) => name_victim(error, &file.path),
+            }
         }
         models
     }
@@ -174,6 +178,13 @@ impl Project {
         let named: Vec<_> = files.into_iter().flat_map(name_some).collect();
         let invariants = counted(self.rules.rules.len() + self.rules.broken.len(), "invariant");
         Diagnostic::note(format!("using {}, with {invariants}", list(&named, "and")))
+    }
+}
+
+/// Makes an error in a file that the model at `path` needs name that model too.
+fn name_victim(error: &mut Diagnostic, path: &Path) {
+    if error.place.as_ref().is_none_or(|place| normalize(&place.path) != normalize(path)) {
+        error.message += &format!(" (so {} cannot be read)", path.display());
     }
 }
 

@@ -32,7 +32,7 @@ pub(super) struct Sources {
     spare_rules: Vec<(PathBuf, Header)>,
 }
 
-/// A file, and what it looked like before the metamodels that were found had been loaded.
+/// A file, and what it looked like before the rule files had brought in their metamodels.
 pub(super) type Unsorted = (File, Result<Kind>);
 
 impl Sources {
@@ -62,7 +62,8 @@ impl Sources {
             sources.spare_rules = rules_around.into_par_iter().filter_map(with_header).collect();
         }
         sources.add_spare_metamodels(metamodels_around);
-        let unsorted = sources.take_metamodels(others, seeks_metamodels);
+        let others = sources.take_ecore_files(others, seeks_metamodels);
+        let unsorted = sources.classify(others, seeks_metamodels);
         Ok((sources, unsorted))
     }
 
@@ -85,30 +86,50 @@ impl Sources {
                 Ok(_) => self.spare_metamodels.push(path),
             }
         }
+        self.loader.offer(&self.spare_metamodels);
     }
 
-    /// Loads the metamodels among `files`, and gives back the rest.
-    fn take_metamodels(&mut self, files: Vec<&File>, seeks: bool) -> Vec<Unsorted> {
-        let kinds: Vec<_> = files.par_iter().map(|file| self.loader.classify(&file.path)).collect();
-        let (mut metamodels, mut unsorted) = (Vec::new(), Vec::new());
+    /// Loads the `.ecore` files among `files` that are metamodels, or too broken to tell, and gives back the rest.
+    fn take_ecore_files<'a>(&mut self, files: Vec<&'a File>, seeks: bool) -> Vec<&'a File> {
+        let is_metamodel = |file: &&File| {
+            seeks
+                && has_extension(&file.path, "ecore")
+                && matches!(self.loader.classify(&file.path), Ok(Kind::Metamodel | Kind::NotXml) | Err(_))
+        };
+        let (metamodels, others): (Vec<_>, _) = files.into_par_iter().partition(is_metamodel);
+        self.load_metamodels(&metamodels.iter().map(|file| &file.path).collect::<Vec<_>>());
+        others
+    }
+
+    /// Looks at the root of each file, and loads the metamodels that are named or that a model needs.
+    fn classify(&mut self, files: Vec<&File>, seeks: bool) -> Vec<Unsorted> {
+        let kinds: Vec<_> = files.par_iter().map(|file| self.loader.classify_and_pair(&file.path)).collect();
+        let (mut wanted, mut spare, mut unsorted) = (IndexSet::new(), Vec::new(), Vec::new());
         for (file, kind) in files.into_iter().cloned().zip(kinds) {
-            let is_ecore_file = has_extension(&file.path, "ecore");
             match kind {
-                Ok(Kind::Metamodel) if self.is_of_ecore => unsorted.push((file, Ok(Kind::Model))),
-                Ok(Kind::Metamodel) if file.is_named || seeks && is_ecore_file => metamodels.push(file.path),
-                // Under another extension it is often a backup.
-                Ok(Kind::Metamodel) => self.spare_metamodels.extend(seeks.then_some(file.path)),
-                Ok(Kind::NotXml) | Err(_) if seeks && is_ecore_file => metamodels.push(file.path),
-                _ => unsorted.push((file, kind)),
+                Ok((Kind::Metamodel, _)) if self.is_of_ecore => unsorted.push((file, Ok(Kind::Model))),
+                Ok((Kind::Metamodel, _)) if file.is_named => wanted.extend([file.path]),
+                // Under another extension than .ecore it is often a backup.
+                Ok((Kind::Metamodel, _)) => spare.extend(seeks.then_some(file.path)),
+                Ok((kind, metamodel)) => {
+                    wanted.extend(metamodel);
+                    unsorted.push((file, Ok(kind)));
+                }
+                Err(error) => unsorted.push((file, Err(error))),
             }
         }
-        self.loader.offer(&self.spare_metamodels);
-        self.load_metamodels(&metamodels);
+        self.loader.offer(&spare);
+        self.spare_metamodels.extend(spare);
+        self.load_metamodels(&Vec::from_iter(wanted));
         unsorted
     }
 
-    fn load_metamodels(&mut self, paths: &[PathBuf]) {
-        self.diagnostics.extend(self.loader.load_metamodels(paths).into_iter().filter_map(Result::err));
+    fn load_metamodels(&mut self, paths: &[impl AsRef<Path>]) {
+        for error in self.loader.load_metamodels(paths).into_iter().filter_map(Result::err) {
+            if !self.diagnostics.contains(&error) {
+                self.diagnostics.push(error);
+            }
+        }
     }
 
     pub fn load_spare_metamodels(&mut self) {

@@ -17,6 +17,8 @@ const BUILD_FOLDERS: [&str; 2] = ["bin", "target"];
 pub struct File {
     /// Its path, as given or found.
     pub path: PathBuf,
+    /// Its size.
+    pub bytes: u64,
     /// Its label, if it is a model.
     pub label: Label,
     /// Whether `--valid` or `--invalid` gave the label.
@@ -31,6 +33,7 @@ struct Root<'a> {
     /// Absolute, so that two spellings of a path compare equal. A link to a file keeps its own name.
     real: PathBuf,
     is_folder: bool,
+    bytes: u64,
     label: Option<Label>,
 }
 
@@ -73,7 +76,9 @@ impl<'a> Walk<'a> {
                 _ => (root.real.clone(), path),
             };
             let label = Label::of(real.strip_prefix(above).unwrap_or(&real));
-            let file = self.files.entry(real).or_insert(File { path, label, has_given_label: false, is_named: false });
+            let bytes = if root.is_folder { path.metadata().map_or(0, |metadata| metadata.len()) } else { root.bytes };
+            let file =
+                self.files.entry(real).or_insert(File { path, bytes, label, has_given_label: false, is_named: false });
             file.label = file.label.max(label);
             file.is_named |= !root.is_folder;
         }
@@ -147,7 +152,8 @@ impl<'a> Root<'a> {
         label: Option<Label>,
         real_folders: &mut FxHashMap<&'a Path, PathBuf>,
     ) -> io::Result<Root<'a>> {
-        let is_folder = path.metadata()?.is_dir();
+        let metadata = path.metadata()?;
+        let is_folder = metadata.is_dir();
         let (folder, name) = match (path.parent(), path.file_name()) {
             (Some(parent), Some(name)) if !is_folder => (parent, Some(name)),
             _ => (path, None),
@@ -157,7 +163,7 @@ impl<'a> Root<'a> {
         }
         let mut real = real_folders[folder].clone();
         real.extend(name);
-        Ok(Root { path, real, is_folder, label })
+        Ok(Root { path, real, is_folder, bytes: metadata.len(), label })
     }
 }
 

@@ -54,9 +54,9 @@ pub(super) fn describe_fully(model: &Model, object: ObjectId) -> String {
 /// As [`describe`], for a message that gives the place already: `Region in State 'Idle'`.
 pub(super) fn describe_subject(model: &Model, object: ObjectId) -> String {
     let class = class_name(model, object);
-    match model.ancestry(object).take(NEAR).find(|&holder| object_name(model, holder).is_some()) {
-        Some(holder) if holder == object => describe(model, object),
-        Some(holder) => format!("{class} in {}", describe(model, holder)),
+    match model.ancestry(object).take(NEAR).find_map(|holder| Some((holder, object_name(model, holder)?))) {
+        Some((holder, name)) if holder == object => [class, " ", &quoted(&name)].concat(),
+        Some((holder, name)) => [class, " in ", class_name(model, holder), " ", &quoted(&name)].concat(),
         None => class.to_owned(),
     }
 }

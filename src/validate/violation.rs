@@ -62,7 +62,7 @@ pub enum Kind {
 }
 
 /// What a report calls a requirement.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Title {
     /// Where it comes from.
     pub kind: Kind,
@@ -76,6 +76,12 @@ pub struct Title {
     pub text: String,
     /// Where it is written.
     pub place: Option<Place>,
+}
+
+impl PartialEq for Title {
+    fn eq(&self, other: &Title) -> bool {
+        std::ptr::eq(self, other) || (&self.id, &self.text, &self.place) == (&other.id, &other.text, &other.place)
+    }
 }
 
 impl Hash for Title {

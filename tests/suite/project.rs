@@ -92,6 +92,13 @@ fn the_enclosing_project_gives_the_metamodel_and_the_rules_that_import_it() {
 }
 
 #[test]
+fn a_broken_metamodel_of_the_enclosing_project_is_named_as_the_cause() {
+    let project = with_models(project(), &["examples/a.xmi"]);
+    project.write(".project", "").write("shop.ecore", project.read("shop.ecore").replace("#//Bundle", "#//Gone"));
+    project.run("check examples").exits(2).complains("shop.ecore:").complains("(so examples/a.xmi cannot be read)");
+}
+
+#[test]
 fn a_model_takes_the_nearest_of_two_metamodels_with_one_uri() {
     let project = Scratch::new();
     project.copy("fixtures/check", "v1").copy("fixtures/check", "v2");

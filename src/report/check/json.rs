@@ -36,15 +36,11 @@ struct Entry<'a> {
 impl Json {
     /// A report that has written nothing yet.
     pub fn new(options: Options) -> Json {
-        Json { options, models: Items::default() }
+        Json { options, models: Items::new(r#"{"models":["#) }
     }
 }
 
 impl Report for Json {
-    fn start(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        write!(out, r#"{{"models":["#)
-    }
-
     fn checked(&mut self, out: &mut dyn Write, verdict: &Verdict) -> io::Result<()> {
         let (model, file) = (verdict.model, verdict.file);
         self.models.next(out)?;
@@ -52,8 +48,7 @@ impl Report for Json {
         if self.options.expects_labels {
             write!(out, r#""label":"{}","as_labelled":{},"#, file.label, !verdict.is_surprise())?;
         }
-        write!(out, r#""violations":["#)?;
-        let (mut fragments, mut items) = (None, Items::default());
+        let (mut fragments, mut items) = (None, Items::new(r#""violations":["#));
         for violation in verdict.violations() {
             let (object, title) = (violation.fault.object, violation.title);
             let name = object_name(model, object);
@@ -72,7 +67,8 @@ impl Report for Json {
             };
             items.write(out, &entry)?;
         }
-        write!(out, "]}}")
+        items.close(out)?;
+        write!(out, "}}")
     }
 
     fn finish(&mut self, out: &mut dyn Write, tally: &Tally) -> io::Result<()> {
@@ -85,7 +81,7 @@ impl Report for Json {
         let untested = tally.untested().map(|title| json!({"rule": title.name, "context": title.context}));
         fields.extend(self.options.expects_labels.then(|| ("untested", untested.collect())));
         fields.extend(self.options.has_stats.then(|| ("stats", json!(tally.stats))));
-        write!(out, "\n]")?;
+        self.models.close(out)?;
         fields.iter().try_for_each(|(key, value)| write!(out, ",\n\"{key}\":{value}"))?;
         writeln!(out, "}}")
     }

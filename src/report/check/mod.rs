@@ -24,13 +24,8 @@ pub struct Options {
     pub has_stats: bool,
 }
 
-/// One format. `start` comes first and `finish` last.
+/// One format.
 pub trait Report {
-    /// Writes what comes before the first model.
-    fn start(&mut self, _out: &mut dyn Write) -> io::Result<()> {
-        Ok(())
-    }
-
     /// Writes the result for one model.
     fn checked(&mut self, out: &mut dyn Write, verdict: &Verdict) -> io::Result<()>;
 
@@ -55,20 +50,32 @@ impl Options {
     }
 }
 
-/// Writes the items of a JSON array, one on each line.
-#[derive(Default)]
+/// Writes a JSON array, with an item on each line. Nothing is written before the first item, so that the notes of a
+/// run come before its report.
 struct Items {
-    has_any: bool,
+    opening: Option<&'static str>,
+    /// The serializer writes a few bytes at a time, which is slow through a trait object.
+    item: Vec<u8>,
 }
 
 impl Items {
+    /// `opening` is the text up to and including the `[`.
+    fn new(opening: &'static str) -> Items {
+        Items { opening: Some(opening), item: Vec::new() }
+    }
+
     fn next(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        out.write_all(if std::mem::replace(&mut self.has_any, true) { b",\n" } else { b"\n" })
+        writeln!(out, "{}", self.opening.take().unwrap_or(","))
     }
 
     fn write(&mut self, out: &mut dyn Write, item: &impl serde::Serialize) -> io::Result<()> {
         self.next(out)?;
-        // The serializer writes a few bytes at a time, which is slow through a trait object.
-        out.write_all(&serde_json::to_vec(item)?)
+        self.item.clear();
+        serde_json::to_writer(&mut self.item, item)?;
+        out.write_all(&self.item)
+    }
+
+    fn close(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        write!(out, "{}]", self.opening.take().unwrap_or_default())
     }
 }

@@ -13,7 +13,10 @@ use crate::project::{Tally, Verdict};
 use crate::validate::Title;
 use crate::xmi::Fragments;
 
-const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const OPENING: &str = concat!(
+    r#"{"$schema":"https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json","#,
+    r#""version":"2.1.0","runs":[{"columnKind":"unicodeCodePoints","results":["#
+);
 const LABEL_RULE: &str = "Label";
 
 /// A log of one run. Violations are its results, and errors and warnings its notifications.
@@ -25,7 +28,7 @@ pub struct Sarif {
 impl Sarif {
     /// A report that has written nothing yet.
     pub fn new(options: Options) -> Sarif {
-        Sarif { options, results: Items::default() }
+        Sarif { options, results: Items::new(OPENING) }
     }
 }
 
@@ -97,13 +100,6 @@ impl Message {
 }
 
 impl Report for Sarif {
-    fn start(&mut self, out: &mut dyn Write) -> io::Result<()> {
-        write!(
-            out,
-            r#"{{"$schema":"{SCHEMA}","version":"2.1.0","runs":[{{"columnKind":"unicodeCodePoints","results":["#
-        )
-    }
-
     fn checked(&mut self, out: &mut dyn Write, verdict: &Verdict) -> io::Result<()> {
         if self.options.misses(verdict) {
             let (uri, message) = (uri(&verdict.file.path), Message::new(NOT_REJECTED.into()));
@@ -138,7 +134,8 @@ impl Report for Sarif {
         if self.options.has_stats {
             invocation["properties"] = json!(tally.stats);
         }
-        writeln!(out, "\n],\n\"tool\":{tool},\n\"invocations\":[{invocation}]}}]}}")
+        self.results.close(out)?;
+        writeln!(out, ",\n\"tool\":{tool},\n\"invocations\":[{invocation}]}}]}}")
     }
 }
 
