@@ -5,6 +5,7 @@ mod dump;
 mod frame;
 mod learn_command;
 mod project;
+mod readme;
 mod rule_files;
 mod shop;
 mod support;
