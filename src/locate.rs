@@ -93,9 +93,10 @@ pub fn nearest<T>(candidates: impl IntoIterator<Item = T>, from: &Path, path: im
     if candidates.peek().is_none() {
         return Some(first);
     }
-    let origin = absolute(from);
+    let here = absolute(Path::new("."));
+    let origin = normalize(&here.join(from));
     std::iter::once(first).chain(candidates).min_by_key(|candidate| {
-        let path = absolute(path(candidate));
+        let path = normalize(&here.join(path(candidate)));
         let shared = path.iter().zip(&origin).take_while(|(ours, theirs)| ours == theirs).count();
         (std::cmp::Reverse(shared), path.iter().count())
     })
@@ -119,7 +120,8 @@ pub fn normalize(path: &Path) -> PathBuf {
     normal
 }
 
-fn absolute(path: &Path) -> PathBuf {
+/// `path` from the top of the file system, with no `.` or `..` step. Links are not followed.
+pub fn absolute(path: &Path) -> PathBuf {
     normalize(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned()))
 }
 

@@ -8,6 +8,7 @@ use clap::ValueHint;
 use super::args::Metamodels;
 use super::{Status, terminal};
 use crate::diagnostic::Result;
+use crate::project::metamodels_around;
 use crate::xmi::{Dump, Loader};
 
 /// Print the objects of models as JSON, as they were understood
@@ -28,6 +29,9 @@ pub fn run(args: Args) -> Result<Status> {
     let mut loader = Loader::new();
     let files: Vec<_> = args.metamodels.files.iter().filter(|file| *file != Path::new("ecore")).collect();
     loader.load_metamodels(&files).into_iter().collect::<Result<Vec<_>>>()?;
+    if args.metamodels.files.is_empty() {
+        loader.offer(&metamodels_around(&args.models)?);
+    }
     let others: Vec<_> = args.models[1..].iter().map(PathBuf::as_path).collect();
     let dump = loader.dump(&args.models[0], &others)?;
     terminal::complain(loader.take_warnings().iter().chain(&dump.warnings));

@@ -6,6 +6,7 @@ use std::ops::{Index, IndexMut};
 use fixedbitset::FixedBitSet;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::element::*;
 use super::layout::{Layout, Slots};
@@ -61,6 +62,13 @@ arena!(features, FeatureId, Feature);
 arena!(operations, OperationId, Operation);
 
 impl Metamodel {
+    /// Makes room for so many more classes and features.
+    pub(crate) fn reserve(&mut self, classes: usize, features: usize) {
+        self.classes.reserve(classes);
+        self.layouts.reserve(classes);
+        self.features.reserve(features);
+    }
+
     /// Adds a package, and lists it in its parent.
     pub fn add_package(&mut self, package: Package) -> PackageId {
         let id = PackageId::new(self.packages.len());
@@ -136,7 +144,7 @@ impl Metamodel {
             for (slot, feature) in slots(&self.layouts[class.index()]) {
                 self.slots[feature.index()].inherit(class, slot);
             }
-            for ancestor in self.layouts[class.index()].ancestors.ones().collect::<Vec<_>>() {
+            for ancestor in self.layouts[class.index()].ancestors.ones().collect::<SmallVec<[_; 16]>>() {
                 self.layouts[ancestor].descendants.push(class);
             }
         }
@@ -145,7 +153,7 @@ impl Metamodel {
     fn lay_out(&self, class: ClassId) -> Layout {
         let mut layout = Layout { ancestors: FixedBitSet::with_capacity(self.classes.len()), ..Layout::default() };
         layout.ancestors.insert(class.index());
-        let mut path = vec![(class, self[class].supertypes.iter())];
+        let mut path = SmallVec::<[_; 16]>::from_iter([(class, self[class].supertypes.iter())]);
         while let Some((current, supertypes)) = path.last_mut() {
             match supertypes.find(|supertype| !layout.ancestors.put(supertype.index())) {
                 Some(&supertype) => path.push((supertype, self[supertype].supertypes.iter())),
@@ -156,8 +164,12 @@ impl Metamodel {
             }
         }
         layout.ancestors.extend(self.top.map(ClassId::index));
-        layout.features = layout.lineage.iter().flat_map(|&class| &self[class].features).copied().collect();
-        (layout.references, layout.attributes) = layout.features.iter().partition(|&&id| self[id].is_reference());
+        let declared = layout.lineage.iter().map(|&class| &self[class].features);
+        layout.features = Vec::with_capacity(declared.clone().map(Vec::len).sum());
+        declared.for_each(|features| layout.features.extend_from_slice(features));
+        (layout.references, layout.attributes) = (layout.features.clone(), layout.features.clone());
+        layout.references.retain(|&id| self[id].is_reference());
+        layout.attributes.retain(|&id| !self[id].is_reference());
         layout.id_attribute = layout.attributes.iter().copied().find(|&id| self[id].is_id && !self[id].is_many());
         layout
     }

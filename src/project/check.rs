@@ -9,12 +9,12 @@ use super::{File, Label, Project, Tally};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Model;
 use crate::rules::RuleSet;
-use crate::validate::{Checker, Findings, Violation};
+use crate::validate::{Checker, Findings, Title, Violation};
 use crate::xmi::Loaded;
 
 /// Models are read and checked so many at a time, so that memory does not grow with their number, and a model is still
 /// in the processor's cache when it is checked.
-const BATCH_FILES: usize = 64;
+pub(crate) const BATCH_FILES: usize = 64;
 const BATCH_BYTES: u64 = 128 << 20;
 
 /// What [`Project::check`] has to tell.
@@ -45,6 +45,16 @@ impl<'a> Verdict<'a> {
     /// The violations with their reasons, in the order of the file. Each is worked out when it is asked for.
     pub fn violations(&self) -> impl Iterator<Item = Violation<'a>> + use<'a> {
         self.checker.explain(self.model, &self.findings.faults)
+    }
+
+    /// The rules that it breaks, each once.
+    pub fn broken_rules(&self) -> impl Iterator<Item = &'a Title> + use<'a> {
+        self.findings
+            .faults
+            .iter()
+            .map(|fault| self.checker.title(fault))
+            .collect::<indexmap::IndexSet<_>>()
+            .into_iter()
     }
 
     /// Whether a violation was found.
@@ -117,7 +127,7 @@ impl<F: FnMut(Event) -> Result<()>> Run<F> {
     }
 
     fn checker(&mut self, project: &Project) -> Checker {
-        let checker = Checker::new(&project.environment, &project.rules.rules);
+        let checker = Checker::new(&project.environment, &project.rules.rules).until(project.deadline);
         self.tally.expect(&checker, &project.rules);
         checker
     }

@@ -11,7 +11,7 @@ const FILE_WORDS: [&str; 1] = ["invalid"];
 pub const UNLABELLED: &str = "unlabelled";
 
 /// Whether an example should meet the rules.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Label {
     /// It meets every rule.

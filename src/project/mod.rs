@@ -9,14 +9,17 @@ mod walk;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use indexmap::IndexSet;
 
+pub(crate) use check::BATCH_FILES;
 pub use check::{Event, Verdict};
 pub use examples::{Background, Example, Examples};
 pub use label::{Label, UNLABELLED};
 pub use tally::{Count, Stats, Tally};
-pub use walk::{File, walker};
+pub use walk::{File, files_under, metamodels_around};
+pub(crate) use walk::{has_extension, is_expected_to_load};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ecore::Metamodel;
@@ -24,7 +27,7 @@ use crate::locate::normalize;
 use crate::ocl::Environment;
 use crate::phrase::{counted, list};
 use crate::rules::{self, Documents, RuleSet};
-use crate::xmi::Loaded;
+use crate::xmi::{Loaded, Loader};
 use sources::Sources;
 
 /// A message names no more files than this.
@@ -71,6 +74,7 @@ pub struct Project {
     documents: Documents,
     environment: Environment,
     rules: RuleSet,
+    deadline: Option<Instant>,
 }
 
 impl Project {
@@ -83,7 +87,21 @@ impl Project {
         let documents = sources.load_documents();
         sources.sort_models(unsorted);
         let (environment, rules) = rules::read(sources.loader.metamodel().clone(), &documents);
-        Ok(Project { sources, documents, environment, rules })
+        Ok(Project { sources, documents, environment, rules, deadline: None })
+    }
+
+    /// A project for which nothing is sought: the metamodels of `loader`, with these rule files and models. After the
+    /// `deadline`, a rule gives [`check`](Project::check) no verdict.
+    pub fn of(loader: Loader, rules: Vec<PathBuf>, models: Vec<File>, deadline: Option<Instant>) -> Project {
+        let mut sources = Sources { loader, rules, models, ..Sources::default() };
+        let documents = sources.load_documents();
+        let (environment, rules) = rules::read(sources.loader.metamodel().clone(), &documents);
+        Project { sources, documents, environment, rules, deadline }
+    }
+
+    /// Gives up the loader, with all that it has loaded.
+    pub fn into_loader(self) -> Loader {
+        self.sources.loader
     }
 
     /// All loaded packages.

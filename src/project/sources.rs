@@ -19,17 +19,18 @@ use crate::xmi::{Kind, Loader};
 /// What `--metamodel` calls the built-in Ecore.
 const ECORE: &str = "ecore";
 
+#[derive(Default)]
 pub(super) struct Sources {
     pub loader: Loader,
     pub is_of_ecore: bool,
     pub models: Vec<File>,
     pub diagnostics: Vec<Diagnostic>,
     /// Metamodels that are loaded only when they are needed.
-    spare_metamodels: Vec<PathBuf>,
+    pub spare_metamodels: Vec<PathBuf>,
     /// Rule files that apply in any case.
-    rules: Vec<PathBuf>,
+    pub rules: Vec<PathBuf>,
     /// Rule files of the enclosing project, which apply once their metamodel is loaded.
-    spare_rules: Vec<(PathBuf, Header)>,
+    pub spare_rules: Vec<(PathBuf, Header)>,
 }
 
 /// A file, and what it looked like before the rule files had brought in their metamodels.
@@ -141,7 +142,8 @@ impl Sources {
     pub fn load_documents(&mut self) -> Documents {
         loop {
             let documents = Documents::load(&mut self.loader, &self.rules);
-            let loaded: FxHashSet<_> = files_of(self.loader.metamodel()).into_iter().map(identity).collect();
+            let files = if self.spare_rules.is_empty() { Vec::new() } else { files_of(self.loader.metamodel()) };
+            let loaded: FxHashSet<_> = files.into_iter().map(identity).collect();
             let spare = std::mem::take(&mut self.spare_rules).into_iter();
             let (more, spare): (Vec<_>, _) = spare.partition(|(path, header)| self.applies(path, header, &loaded));
             self.spare_rules = spare;

@@ -167,8 +167,21 @@ impl<'a> Root<'a> {
     }
 }
 
+/// The files under `paths`, with their labels, and the errors of what could not be listed.
+pub fn files_under(paths: &[PathBuf]) -> Result<(Vec<File>, Vec<Diagnostic>)> {
+    let request = Request { paths: paths.to_vec(), ..Request::default() };
+    let Walk { files, errors, .. } = Walk::new(&request)?;
+    Ok((files.into_values().collect(), errors))
+}
+
+/// The `.ecore` files of the projects around the files at `paths`.
+pub fn metamodels_around(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let request = Request { paths: paths.to_vec(), ..Request::default() };
+    Ok(Walk::new(&request)?.surroundings().into_iter().filter(|path| has_extension(path, "ecore")).collect())
+}
+
 /// Walks `folder` by name, past hidden files, build folders and what the project's own `.gitignore` files name.
-pub fn walker(folder: &Path, in_git: bool) -> WalkBuilder {
+fn walker(folder: &Path, in_git: bool) -> WalkBuilder {
     let is_build_folder = |entry: &DirEntry| {
         entry.file_type().is_some_and(|kind| kind.is_dir())
             && BUILD_FOLDERS.iter().any(|name| entry.file_name() == *name)
@@ -201,11 +214,11 @@ fn git_root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|folder| folder.join(".git").exists())
 }
 
-pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 /// Whether the extension says that the file is meant for EMF.
-pub(super) fn is_expected_to_load(path: &Path) -> bool {
+pub(crate) fn is_expected_to_load(path: &Path) -> bool {
     has_extension(path, "xmi") || has_extension(path, "ecore")
 }

@@ -32,7 +32,7 @@ impl Copies {
     pub fn of_packages(metamodel: Arc<Metamodel>, packages: &[PackageId]) -> Copies {
         let environment = Environment::new(metamodel.clone());
         let is_wanted = |found: &Found| found.context.is_some_and(|class| packages.contains(&metamodel[class].package));
-        let found = embedded::find(&environment, &mut Vec::new()).into_iter().filter(is_wanted);
+        let found = embedded::find(&environment, &mut Vec::new(), &mut Vec::new()).into_iter().filter(is_wanted);
         let rules = found.map(|found| copy(&environment, &environment, found)).collect();
         Copies { environment, rules, diagnostics: Vec::new() }
     }

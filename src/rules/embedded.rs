@@ -13,7 +13,11 @@ pub(super) const ECORE_SOURCE: &str = "http://www.eclipse.org/emf/2002/Ecore";
 /// After an invariant's name, this makes the key of its message.
 pub(super) const MESSAGE_SUFFIX: &str = "$message";
 
-pub(super) fn find(environment: &Environment, diagnostics: &mut Vec<Diagnostic>) -> Vec<Found> {
+pub(super) fn find(
+    environment: &Environment,
+    diagnostics: &mut Vec<Diagnostic>,
+    skipped: &mut Vec<Diagnostic>,
+) -> Vec<Found> {
     let (metamodel, mut found) = (environment.metamodel(), Vec::new());
     for class in metamodel.classes() {
         for (name, annotation, body, message) in invariants(metamodel, class) {
@@ -26,7 +30,7 @@ pub(super) fn find(environment: &Environment, diagnostics: &mut Vec<Diagnostic>)
                 continue;
             }
             if let Some((reason, help)) = why_skipped(metamodel, class, name, annotation, body) {
-                diagnostics.push(warning(&body.place, format!("Eclipse skips `{name}` {reason}")).with_help(help));
+                skipped.push(warning(&body.place, format!("Eclipse skips `{name}` {reason}")).with_help(help));
             }
             found.push(Found {
                 is_ours: standing.is_learned(),

@@ -26,8 +26,10 @@ pub fn read(metamodel: Arc<Metamodel>, documents: &Documents) -> (Environment, R
     let mut environment = Environment::new(metamodel);
     let mut diagnostics = [environment.warnings(), &documents.diagnostics].concat();
     let in_documents = in_documents(&mut environment, documents, &mut diagnostics);
-    let embedded = embedded::find(&environment, &mut diagnostics);
-    let mut set = RuleSet { diagnostics, ..RuleSet::default() };
+    let mut skipped = Vec::new();
+    let embedded = embedded::find(&environment, &mut diagnostics, &mut skipped);
+    diagnostics.extend_from_slice(&skipped);
+    let mut set = RuleSet { diagnostics, skipped, ..RuleSet::default() };
     let mut seen = FxHashMap::default();
     for found in embedded.into_iter().chain(in_documents) {
         set.add(&environment, found, &mut seen);

@@ -75,6 +75,8 @@ pub struct RuleSet {
     pub broken: Vec<BrokenRule>,
     /// Every error and warning from reading, the reasons of the broken rules among them.
     pub diagnostics: Vec<Diagnostic>,
+    /// Those of the diagnostics that say that Eclipse would silently skip an embedded rule.
+    pub skipped: Vec<Diagnostic>,
 }
 
 impl RuleSet {

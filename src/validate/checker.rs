@@ -1,6 +1,7 @@
 //! Running rules on models.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -24,6 +25,7 @@ pub struct Checker {
     invariants: Vec<Invariant>,
     derived: Derived,
     structure: Titles,
+    deadline: Option<Instant>,
 }
 
 struct Invariant {
@@ -78,7 +80,13 @@ impl Checker {
             invariants: invariants.collect(),
             derived: Derived::new(environment),
             structure: Titles::new(),
+            deadline: None,
         }
+    }
+
+    /// Makes a rule give no verdict after `deadline`.
+    pub fn until(self, deadline: Option<Instant>) -> Checker {
+        Checker { deadline, ..self }
     }
 
     /// The metamodel of the rules.
@@ -126,7 +134,8 @@ impl Checker {
     }
 
     fn run(&self, model: &Model, rules: std::ops::Range<usize>) -> Findings {
-        let (evaluator, mut findings) = (Evaluator::new(model), Findings::default());
+        let evaluator = self.deadline.into_iter().fold(Evaluator::new(model), Evaluator::with_deadline);
+        let mut findings = Findings::default();
         for (rule, invariant) in rules.clone().zip(&self.invariants[rules]) {
             let mut objects = model.instances(invariant.rule.context).filter(|&object| model.is_own(object));
             let stopped = objects.try_for_each(|object| {

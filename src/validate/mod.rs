@@ -9,6 +9,7 @@ mod structure;
 mod violation;
 
 pub use checker::{Checker, Findings};
+pub(crate) use name::printable;
 pub use name::{describe, object_name};
 pub use structure::structure;
 pub use violation::{Cause, Fact, Fault, Kind, Title, Violation};

@@ -82,7 +82,7 @@ pub(super) fn quoted(text: &str) -> String {
 }
 
 /// A user's text on one line, and with nothing that a terminal would act on.
-pub(super) fn printable(text: &str) -> Cow<'_, str> {
+pub(crate) fn printable(text: &str) -> Cow<'_, str> {
     let spelt = |one: char| if one.is_control() { one.escape_default().to_string() } else { one.into() };
     if text.contains(char::is_control) { text.chars().map(spelt).collect::<String>().into() } else { text.into() }
 }

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::find::Finder;
 use super::link::{Link, Linker};
 use super::losses::{Loss, Losses};
 use super::pending::{Address, Form, Pending, Written, addresses};
 use super::read::read;
-use super::reflect::{Element, reflect};
+use super::reflect::{Elements, reflect};
 use super::registry::{Registry, Stop, Target};
 use super::{Loaded, generics};
 use crate::diagnostic::{Diagnostic, Place, Position};
@@ -45,8 +45,10 @@ pub(super) struct Assembly {
     pub(super) xml_names: bool,
     pub(super) packages: FxHashMap<String, PackageId>,
     /// What the objects of built-in and lifted packages stand for.
-    pub(super) elements: FxHashMap<ObjectId, Element>,
+    pub(super) elements: Elements,
     pub(super) finder: Finder,
+    /// The objects of metamodels with a reference that leads nowhere.
+    pub(super) dangling: FxHashSet<ObjectId>,
     purpose: Purpose,
     unresolved: Vec<Diagnostic>,
     /// The first file enters only when another is reached, since finding its identity costs system calls.
@@ -61,8 +63,9 @@ impl Assembly {
             losses: Losses::default(),
             xml_names,
             packages: FxHashMap::default(),
-            elements: FxHashMap::default(),
+            elements: Elements::default(),
             finder: Finder::default(),
+            dangling: FxHashSet::default(),
             purpose,
             unresolved: Vec::new(),
             by_identity: FxHashMap::default(),
@@ -291,6 +294,7 @@ impl Assembly {
         if !(is_proxy && in_metamodel) {
             return Err(problem.into());
         }
+        self.dangling.insert(written.source);
         if self.unresolved.last().is_none_or(|last| last.message != problem.message) {
             self.unresolved.push(Diagnostic { severity: crate::diagnostic::Severity::Warning, ..problem });
         }
@@ -325,5 +329,5 @@ impl Assembly {
 
 /// Whether `id`, a slice of `text`, has a colon and no `#` before it.
 fn has_bare_colon(text: &str, id: &str) -> bool {
-    id.contains(':') && !text[..id.as_ptr().addr() - text.as_ptr().addr()].ends_with('#')
+    id.as_bytes().contains(&b':') && !text[..id.as_ptr().addr() - text.as_ptr().addr()].ends_with('#')
 }

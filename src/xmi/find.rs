@@ -38,7 +38,8 @@ impl Finder {
         let fragment =
             fragment.strip_suffix('?').and_then(|rest| rest.rsplit_once('?')).map_or(fragment, |(before, _)| before);
         let Some(path) = fragment.strip_prefix('/') else { return self.by_id(model, file, fragment, from) };
-        let mut steps = path.split('/');
+        // Steps are short, so a plain scan beats the search that a `char` pattern starts.
+        let mut steps = path.split(['/']);
         let root = match steps.next()? {
             "" => self.root(model, file, 0),
             step if let Some(id) = step.strip_prefix('?') => self.by_id(model, file, id, from),
@@ -121,7 +122,7 @@ impl Finder {
         let source = text.strip_prefix('%').and_then(|rest| rest.strip_suffix('%'));
         let name = match source.unwrap_or(text) {
             "%" => None,
-            escaped if escaped.contains('%') => {
+            escaped if escaped.as_bytes().contains(&b'%') => {
                 Some(model.strings().find(&percent_decode_str(escaped).decode_utf8_lossy())?)
             }
             plain => Some(model.strings().find(plain)?),

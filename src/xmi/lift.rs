@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::reflect::Element;
+use super::reflect::{Element, Elements};
 use crate::diagnostic::Diagnostic;
 use crate::ecore::*;
 use crate::model::{Datum, FileId, Model, ObjectId};
@@ -17,10 +17,17 @@ pub(super) fn lift(
     source: &Model,
     files: Range<usize>,
     meta: &mut Metamodel,
-    elements: &mut FxHashMap<ObjectId, Element>,
+    elements: &mut Elements,
     warnings: &mut Vec<Diagnostic>,
 ) -> Vec<(FileId, PackageId)> {
     let (first_class, first_data_type) = (meta.classes().len(), meta.data_types().len());
+    let fresh = |class| {
+        let extent = source.extent(class);
+        extent.len() - extent.partition_point(|&object| source.file_of(object).index() < files.start)
+    };
+    let ecore = vocabulary();
+    let (classes, features) = (fresh(ecore.e_class), fresh(ecore.e_attribute) + fresh(ecore.e_reference));
+    meta.reserve(classes, features);
     let mut lifter = Lifter {
         source,
         meta,
@@ -36,8 +43,10 @@ pub(super) fn lift(
     for data_type in lifter.meta.data_types().skip(first_data_type) {
         lifter.restrict(data_type);
     }
-    let classes = std::mem::take(&mut lifter.classes);
-    let features: Vec<_> = classes.into_iter().flat_map(|(object, class)| lifter.describe(object, class)).collect();
+    let mut features = Vec::with_capacity(features);
+    for (object, class) in std::mem::take(&mut lifter.classes) {
+        lifter.describe(object, class, &mut features);
+    }
     lifter.meta.seal();
     features.into_iter().for_each(|(object, feature)| lifter.relate(object, feature));
     let Lifter { packages, meta, .. } = lifter;
@@ -48,7 +57,7 @@ pub(super) fn lift(
 struct Lifter<'l> {
     source: &'l Model,
     meta: &'l mut Metamodel,
-    elements: &'l mut FxHashMap<ObjectId, Element>,
+    elements: &'l mut Elements,
     warnings: &'l mut Vec<Diagnostic>,
     packages: Vec<(FileId, PackageId)>,
     classes: Vec<(ObjectId, ClassId)>,
@@ -74,11 +83,11 @@ impl<'l> Lifter<'l> {
     }
 
     fn classifier(&self, object: &ObjectId) -> Option<Classifier> {
-        if let Element::Classifier(classifier) = self.elements.get(object)? { Some(*classifier) } else { None }
+        if let Element::Classifier(classifier) = self.elements.get(*object)? { Some(classifier) } else { None }
     }
 
     fn feature(&self, object: &ObjectId) -> Option<FeatureId> {
-        if let Element::Feature(feature) = self.elements.get(object)? { Some(*feature) } else { None }
+        if let Element::Feature(feature) = self.elements.get(*object)? { Some(feature) } else { None }
     }
 
     fn type_of(&self, object: ObjectId) -> Option<Classifier> {
@@ -117,8 +126,8 @@ impl<'l> Lifter<'l> {
         let mut loose = None;
         for root in source.roots(file) {
             let is_adopted =
-                source.container(root).is_some_and(|(container, _)| !self.elements.contains_key(&container));
-            if self.elements.contains_key(&root) || is_adopted {
+                source.container(root).is_some_and(|(container, _)| self.elements.get(container).is_none());
+            if self.elements.get(root).is_some() || is_adopted {
                 continue;
             }
             if source.is_kind_of(root, ecore.e_package) {
@@ -136,7 +145,7 @@ impl<'l> Lifter<'l> {
         let (source, ecore) = (self.source, vocabulary());
         let mut waiting = vec![(root, None)];
         while let Some((object, parent)) = waiting.pop() {
-            if self.elements.contains_key(&object) {
+            if self.elements.get(object).is_some() {
                 continue;
             }
             let package = self.meta.add_package(Package {
@@ -220,7 +229,7 @@ impl<'l> Lifter<'l> {
         }
     }
 
-    fn describe(&mut self, object: ObjectId, owner: ClassId) -> Vec<(ObjectId, FeatureId)> {
+    fn describe(&mut self, object: ObjectId, owner: ClassId, features: &mut Vec<(ObjectId, FeatureId)>) {
         let (source, ecore) = (self.source, vocabulary());
         let supertypes = source.targets(object, ecore.supertypes).iter();
         self.meta[owner].supertypes = supertypes.filter_map(|supertype| self.classifier(supertype)?.class()).collect();
@@ -240,7 +249,7 @@ impl<'l> Lifter<'l> {
             self.elements.insert(member, Element::Feature(feature));
             (member, feature)
         };
-        source.targets(object, ecore.features).iter().map(declare).collect()
+        features.extend(source.targets(object, ecore.features).iter().map(declare));
     }
 
     /// Where the type is missing, a reference takes any object and an attribute any text.

@@ -6,14 +6,15 @@ use std::sync::{Arc, LazyLock};
 use rayon::prelude::*;
 
 use super::assembly::{Assembly, Purpose};
+use super::catalog::{Catalog, Key};
 use super::classify::{Kind, classify};
 use super::lift::lift;
 use super::reflect::Element;
 use super::registry::{Registry, Stop, Target, namespace_of};
-use super::{Catalog, Dump};
+use super::{Dump, Source};
 use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::ecore::{EXTENDED_META_DATA, Metamodel, PackageId, vocabulary};
-use crate::locate::identity;
+use crate::locate::{identity, nearest};
 use crate::model::{FileId, Model};
 
 /// A model, with warnings of what its file states and EMF would not keep.
@@ -64,12 +65,29 @@ impl Loader {
 
     /// Names metamodel files that are loaded only if their namespace is asked for.
     pub fn offer(&mut self, paths: &[impl AsRef<Path>]) {
-        self.offer_catalog(Catalog::new(paths));
+        self.offer_catalog(Catalog::new(paths).into());
     }
 
-    /// As [`offer`](Loader::offer). The clones of a loader share its catalogs.
-    pub fn offer_catalog(&mut self, catalog: Catalog) {
-        self.registry.catalogs.push(Arc::new(catalog));
+    /// As [`offer`](Loader::offer), with a catalog that many loaders can share.
+    pub fn offer_catalog(&mut self, catalog: Arc<Catalog>) {
+        self.registry.catalogs.push(catalog);
+    }
+
+    /// The file of the metamodel that `uri`, a path or an nsURI, names in the file `from`. Nothing is loaded.
+    pub fn metamodel_file(&self, uri: &str, from: &Path) -> Option<PathBuf> {
+        let file = |uri| if let Target::File(path) = self.registry.target(uri, from)? { Some(path) } else { None };
+        uri.split_once('#').and_then(|(before, _)| file(before)).or_else(|| file(uri))
+    }
+
+    /// Of the offered files that declare a package with this name, the nearest to `from`.
+    pub fn package_file(&self, name: &str, from: &Path) -> Option<PathBuf> {
+        nearest(self.registry.offered(Key::Name(name)), from, |path| path).map(Path::to_owned)
+    }
+
+    /// The metamodel that was loaded from `path`, spelt just so, as objects of Ecore.
+    pub fn source(&self, path: &Path) -> Option<Source<'_>> {
+        let Assembly { model, dangling, .. } = &self.sources;
+        Some(Source { model, file: FileId::new(model.files().iter().rposition(|file| **file == *path)?), dangling })
     }
 
     /// The existing file that `uri` names in the file `from`.
@@ -129,8 +147,8 @@ impl Loader {
         }
         let source = self.source_of(&path, &identity(&path))?;
         let found = self.sources.finder.find(&self.sources.model, source, fragment, None);
-        match found.and_then(|object| self.sources.elements.get(&object)) {
-            Some(&Element::Package(package)) => Ok(vec![package]),
+        match found.and_then(|object| self.sources.elements.get(object)) {
+            Some(Element::Package(package)) => Ok(vec![package]),
             _ => Err(Diagnostic::error(format!("`{fragment}` is no package in `{file}`"))),
         }
     }
@@ -144,9 +162,12 @@ impl Loader {
         let twins =
             meta.packages().filter(|package| !self.registry.on_demand.contains(package)).filter_map(|package| {
                 let place = meta[package].place.as_ref()?;
-                catalog.declaring(&meta[package].ns_uri, &self.registry.files).next().map(|_| &*place.path)
+                catalog
+                    .declaring(Key::Namespace(&meta[package].ns_uri), &self.registry.files)
+                    .next()
+                    .map(|_| &*place.path)
             });
-        crate::locate::nearest(twins, from, |path| path).map(Path::to_owned)
+        nearest(twins, from, |path| path).map(Path::to_owned)
     }
 
     fn source_of(&mut self, path: &Path, identity: &Path) -> Result<FileId> {

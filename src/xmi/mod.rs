@@ -22,6 +22,7 @@ mod pending;
 mod read;
 mod reflect;
 mod registry;
+mod source;
 #[cfg(test)]
 mod tests;
 mod write;
@@ -38,6 +39,7 @@ pub use fragment::Fragments;
 pub use ids::{DuplicateId, duplicate_ids};
 pub use loader::{Loaded, Loader};
 pub use outline::{Attribute, Element, Outline};
+pub use source::Source;
 pub use write::{escape, write, write_for};
 
 use crate::diagnostic::Result;

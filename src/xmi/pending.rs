@@ -74,7 +74,7 @@ pub(super) fn addresses<'t>(form: Form, text: &'t str, metamodel: &Metamodel) ->
 
 /// Whether `token` is the class of the `next` one, and not an id with a colon.
 fn is_type(token: &str, next: &str, metamodel: &Metamodel) -> bool {
-    if token.starts_with('/') || !token.contains(':') || token.contains('#') {
+    if token.starts_with('/') || !token.as_bytes().contains(&b':') || token.contains('#') {
         return false;
     }
     let name = super::namespaces::split(token).1;

@@ -3,8 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::Position;
-use crate::ecore::{ClassId, Classifier, FeatureId, Metamodel, Multiplicity, PackageId, Primitive, Scalar, vocabulary};
+use crate::ecore::{
+    ClassId, Classifier, DataType, FeatureId, Metamodel, Multiplicity, PackageId, Primitive, Scalar, vocabulary,
+};
 use crate::model::{Datum, FileId, Model, ObjectId};
+
+/// The generic data types of Ecore. A metamodel has no place for their parameters.
+const TYPE_PARAMETERS: [(&str, &str); 5] =
+    [("EEList", "E"), ("EJavaClass", "T"), ("EMap", "K"), ("EMap", "V"), ("ETreeIterator", "E")];
 
 /// What an object of Ecore stands for in the metamodel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,11 +20,27 @@ pub(super) enum Element {
     Feature(FeatureId),
 }
 
+/// What objects stand for, by their number.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Elements(Vec<Option<Element>>);
+
+impl Elements {
+    pub(super) fn get(&self, object: ObjectId) -> Option<Element> {
+        *self.0.get(object.index())?
+    }
+
+    pub(super) fn insert(&mut self, object: ObjectId, element: Element) {
+        self.0.resize(self.0.len().max(object.index() + 1), None);
+        self.0[object.index()] = Some(element);
+    }
+}
+
 /// Adds a file, named by the nsURI, that holds `package`. The packages that it uses must be among the `elements`.
-pub(super) fn reflect(model: &mut Model, package: PackageId, elements: &mut FxHashMap<ObjectId, Element>) -> FileId {
+pub(super) fn reflect(model: &mut Model, package: PackageId, elements: &mut Elements) -> FileId {
     let (meta, ecore) = (&**Metamodel::built_in(), vocabulary());
     let file = model.add_file(&meta[package].ns_uri);
-    let objects = elements.iter().map(|(&object, &element)| (element, object)).collect();
+    let objects =
+        (0..elements.0.len()).map(ObjectId::new).filter_map(|object| Some((elements.get(object)?, object))).collect();
     let mut mirror = Mirror { model, meta, file, objects };
     let root = mirror.named(ecore.e_package, &meta[package].name, None);
     mirror.objects.insert(Element::Package(package), root);
@@ -27,7 +49,7 @@ pub(super) fn reflect(model: &mut Model, package: PackageId, elements: &mut FxHa
     meta[package].classifiers.iter().for_each(|&classifier| mirror.declare(root, classifier));
     let classes = meta[package].classifiers.iter().filter_map(|classifier| classifier.class());
     classes.for_each(|class| mirror.describe(class));
-    elements.extend(mirror.objects.into_iter().map(|(element, object)| (object, element)));
+    mirror.objects.into_iter().for_each(|(element, object)| elements.insert(object, element));
     model.mark_last_file_built_in();
     file
 }
@@ -78,13 +100,25 @@ impl Mirror<'_> {
             }
             Classifier::Data(data_type) => {
                 if kind == ecore.e_data_type {
-                    self.set_text(object, ecore.instance_class_name, &meta[data_type].java_type);
+                    self.describe_java_type(object, &meta[data_type]);
                 }
                 for &literal in &meta[data_type].literals {
                     let member = self.named(ecore.e_enum_literal, &meta[literal].name, Some((object, ecore.literals)));
                     self.model.set(member, ecore.literal_value, Datum::Int(meta[literal].value.into()));
                 }
             }
+        }
+    }
+
+    fn describe_java_type(&mut self, object: ObjectId, data_type: &DataType) {
+        let ecore = vocabulary();
+        self.set_text(object, ecore.instance_class_name, &data_type.java_type);
+        let has_no_text = data_type.package == ecore.package
+            && data_type.primitive == Primitive::Opaque
+            && !["EJavaClass", "EJavaObject"].contains(&data_type.name.as_str());
+        self.model.set(object, ecore.serializable, Datum::Bool(!has_no_text));
+        for (_, parameter) in TYPE_PARAMETERS.iter().filter(|(owner, _)| *owner == data_type.name) {
+            self.named(ecore.e_type_parameter, parameter, Some((object, ecore.type_parameters)));
         }
     }
 

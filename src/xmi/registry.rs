@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Catalog;
+use super::catalog::{Catalog, Key};
 use super::files::Files;
 use super::namespaces::XSD;
 use crate::diagnostic::Diagnostic;
@@ -69,7 +69,7 @@ pub(super) fn namespace_of(package: &Package) -> &str {
 impl Registry {
     /// The package that `namespace` means in the file `from`, whose `schemaLocation` for it is `location`.
     ///
-    /// Metamodels that were given come first, then those that were offered, then the location. Among several, the
+    /// Metamodels that were given come first, then the location, then those that were offered. Among several, the
     /// location picks one, or else the nearest by folder wins.
     pub(super) fn package(
         &self,
@@ -94,8 +94,8 @@ impl Registry {
             same.copied().or_else(|| nearest(paths.iter().copied(), from, |path| path)).map(Path::to_owned)
         };
         let file = pick(self.paths_of(&given))
-            .or_else(|| pick(self.offered(namespace).collect()))
             .or_else(|| named.clone())
+            .or_else(|| pick(self.offered(Key::Namespace(namespace)).collect()))
             .or_else(|| pick(self.paths_of(&on_demand)))
             .or_else(|| located(namespace).filter(|_| !namespace.is_empty()));
         file.map_or(Ok(None), |file| self.package_in(file, namespace))
@@ -114,14 +114,16 @@ impl Registry {
             return Some(Target::BuiltIn(built_in));
         }
         let loaded = self.paths_of(self.by_namespace.get(uri).map_or(&[], Vec::as_slice));
-        let declaring = || nearest(loaded.into_iter().chain(self.offered(uri)), from, |path| path).map(Path::to_owned);
+        let declaring = || {
+            nearest(loaded.into_iter().chain(self.offered(Key::Namespace(uri))), from, |path| path).map(Path::to_owned)
+        };
         let is_web_address = uri.starts_with("http:") || uri.starts_with("https:");
         let located = || self.files.locate(uri, from);
         if is_web_address { declaring().or_else(located) } else { located().or_else(declaring) }.map(Target::File)
     }
 
-    fn offered<'r>(&'r self, namespace: &'r str) -> impl Iterator<Item = &'r Path> {
-        self.catalogs.iter().flat_map(move |catalog| catalog.declaring(namespace, &self.files))
+    pub(super) fn offered<'r>(&'r self, key: Key<'r>) -> impl Iterator<Item = &'r Path> {
+        self.catalogs.iter().flat_map(move |catalog| catalog.declaring(key, &self.files))
     }
 
     fn paths_of(&self, packages: &[PackageId]) -> Vec<&Path> {

@@ -23,3 +23,8 @@ fn agrees_with_emf_on_every_case() {
         }
     }
 }
+
+#[test]
+fn finds_the_metamodel_beside_the_model() {
+    Scratch::copy_of("fixtures/xmi/cases/defaults").run("dump model.xmi").exits(0).prints("model.xmi#/");
+}

@@ -46,12 +46,15 @@ vocabulary! {
     e_package = "EPackage" {
         ns_uri = "nsURI", ns_prefix = "nsPrefix", classifiers = "eClassifiers", subpackages = "eSubpackages"
     }
-    e_classifier = "EClassifier" { instance_class_name = "instanceClassName", instance_type_name = "instanceTypeName" }
+    e_classifier = "EClassifier" {
+        instance_class_name = "instanceClassName", instance_type_name = "instanceTypeName",
+        type_parameters = "eTypeParameters"
+    }
     e_class = "EClass" {
         is_abstract = "abstract", interface = "interface", supertypes = "eSuperTypes",
         generic_supertypes = "eGenericSuperTypes", features = "eStructuralFeatures", operations = "eOperations"
     }
-    e_data_type = "EDataType" {}
+    e_data_type = "EDataType" { serializable = "serializable" }
     e_enum = "EEnum" { literals = "eLiterals" }
     e_enum_literal = "EEnumLiteral" { literal = "literal", literal_value = "value" }
     e_typed_element = "ETypedElement" {

@@ -223,12 +223,17 @@ fn first_control(text: &[u8]) -> Option<usize> {
 /// The position after `text`, which starts at `position`. A line ends with LF, CRLF or CR.
 #[inline]
 pub(super) fn advance(mut position: Position, text: &[u8]) -> Position {
-    let mut line_start = 0;
-    for end in memchr::memchr2_iter(b'\n', b'\r', text) {
-        let finishes_pair = text[end] == b'\n' && text[..end].ends_with(b"\r");
-        position = Position { line: position.line.saturating_add((!finishes_pair).into()), column: 1 };
-        line_start = end + 1;
+    // Most stretches are a tag on one line, or an indentation. Without early exits these passes are vectorised.
+    let (has_breaks, is_ascii) =
+        text.iter().fold((false, true), |(breaks, ascii), &byte| (breaks | (byte < b' '), ascii & (byte < 0x80)));
+    let mut line = text;
+    if has_breaks {
+        for end in memchr::memchr2_iter(b'\n', b'\r', text) {
+            let finishes_pair = text[end] == b'\n' && text[..end].ends_with(b"\r");
+            position = Position { line: position.line.saturating_add((!finishes_pair).into()), column: 1 };
+            line = &text[end + 1..];
+        }
     }
-    let characters = text[line_start..].iter().filter(|&&byte| byte & 0xC0 != 0x80).count();
+    let characters = if is_ascii { line.len() } else { line.iter().filter(|&&byte| byte & 0xC0 != 0x80).count() };
     Position { column: position.column.saturating_add(characters as u32), ..position }
 }

@@ -77,6 +77,11 @@ pub(super) trait Handler {
         Ok(())
     }
 
+    /// Whether the attributes of a tag with this name matter. If not, they are neither checked nor given.
+    fn wants_tag(&self, _name: &str) -> bool {
+        true
+    }
+
     /// Whether text that is all white space matters at this point.
     fn wants_blanks(&self) -> bool {
         false
@@ -157,6 +162,15 @@ impl<R: Read> Parser<'_, R> {
             Err(self.error(format!("elements nest deeper than the limit of {MAX_DEPTH}"), position))?;
         }
         self.has_root = true;
+        if !handler.wants_tag(name) {
+            return handler.start(&Tag {
+                name,
+                attributes: &[],
+                position: Position::default(),
+                span: self.span(),
+                content,
+            });
+        }
         let offset = |part: &str| part.as_ptr().addr() - content.as_ptr().addr();
         let mut attributes = SmallVec::<[Attribute; 16]>::new();
         // The parser's own check for repeats allocates, so it is kept for tags on which ours would be slow.
