@@ -1,5 +1,6 @@
 //! The benchmarks, built as one program to keep linking short. `cargo bench -- --help` lists the options.
 
+mod batch;
 mod check;
 mod harness;
 mod inputs;
@@ -9,6 +10,7 @@ mod read;
 fn main() {
     let bench = harness::Bench::from_arguments();
     read::run(&bench);
+    batch::run(&bench);
     check::run(&bench);
     learn::run(&bench);
 }

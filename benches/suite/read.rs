@@ -31,7 +31,7 @@ pub fn run(bench: &Bench) {
     }
 }
 
-fn metamodels(folder: &Path) -> Vec<PathBuf> {
+pub fn metamodels(folder: &Path) -> Vec<PathBuf> {
     let paths =
         ignore::WalkBuilder::new(folder).standard_filters(false).build().map(|entry| entry.unwrap().into_path());
     paths.filter(|path| path.is_file() && path.extension().is_some_and(|end| end == "ecore")).collect()

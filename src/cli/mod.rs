@@ -1,6 +1,7 @@
 //! The command line. Each command has a file: arguments in, library call, result out.
 
 pub mod args;
+mod batch;
 mod check;
 mod completions;
 mod convert;
@@ -18,9 +19,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::diagnostic::{Diagnostic, Result};
-
-/// Room for the deepest OCL expression that is accepted, even in a debug build. Only the part in use takes memory.
-const STACK_BYTES: usize = 64 << 20;
+use crate::ocl::STACK_BYTES;
 
 /// Learns OCL invariants for Ecore metamodels from example models, and checks models against them
 #[derive(Debug, Parser)]
@@ -43,6 +42,7 @@ Exit status: 0 done, 1 a violation or a difference was found, 2 an input could n
 #[derive(Debug, Subcommand)]
 enum Command {
     Learn(learn::Args),
+    Batch(batch::Args),
     Dump(dump::Args),
     Check(check::Args),
     Convert(convert::Args),
@@ -55,6 +55,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<Status> {
         match self {
+            Command::Batch(args) => batch::run(args),
             Command::Dump(args) => dump::run(args),
             Command::Check(args) => check::run(args),
             Command::Learn(args) => learn::run(args),

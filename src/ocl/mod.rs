@@ -29,3 +29,6 @@ pub use syntax::Source;
 pub(crate) use syntax::{ClauseKind, Document, Import, Subject, Word};
 pub use types::{CollectionKind, Name, Type};
 pub use value::{Collection, Text, Truth, Tuple, Value};
+
+/// The stack that the deepest accepted expression needs, even in a debug build. Only the part in use takes memory.
+pub const STACK_BYTES: usize = 64 << 20;

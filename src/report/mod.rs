@@ -1,5 +1,6 @@
 //! Results as text, JSON, SARIF, JUnit and HTML.
 
+pub mod batch;
 pub mod check;
 pub mod diagram;
 pub mod files;

@@ -1,5 +1,6 @@
 //! Tests of the binary and the public library, built as one program to keep linking short.
 
+mod batch;
 mod check;
 mod dump;
 mod frame;
