@@ -80,7 +80,7 @@ pub struct Project {
 impl Project {
     /// Finds the files, and reads the metamodels and the rules.
     ///
-    /// It fails only if a `--metamodel`, `--valid` or `--invalid` cannot be used. All else that is wrong is in
+    /// It fails if a `--metamodel`, `--valid`, `--invalid` or the only path cannot be used. All else is in
     /// [`diagnostics`](Project::diagnostics).
     pub fn open(request: &Request) -> Result<Project> {
         let (mut sources, unsorted) = Sources::find(request)?;
@@ -208,8 +208,8 @@ fn name_victim(error: &mut Diagnostic, path: &Path) {
 
 /// The error for a project in which no model was found.
 fn no_models() -> Diagnostic {
-    let help = "models are sought under the given paths, but not in hidden folders, bin/, target/ or what .gitignore \
-        names; to take metamodels as models, pass --metamodel ecore";
+    let help = "give the models, or a folder that holds them; hidden folders, bin/, target/ and what .gitignore names \
+        are left out, and a metamodel is a model only with --metamodel ecore";
     Diagnostic::error("found no model").with_help(help)
 }
 

@@ -18,6 +18,8 @@ use crate::xmi::{Kind, Loader};
 
 /// What `--metamodel` calls the built-in Ecore.
 const ECORE: &str = "ecore";
+/// Files that may look like XML, but that nobody would take for a model.
+const PAGES: [&str; 3] = ["html", "htm", "svg"];
 
 #[derive(Default)]
 pub(super) struct Sources {
@@ -39,7 +41,11 @@ pub(super) type Unsorted = (File, Result<Kind>);
 impl Sources {
     /// Loads the metamodels, lists the rule files, and gives back the other files.
     pub fn find(request: &Request) -> Result<(Sources, Vec<Unsorted>)> {
+        check_flags(request)?;
         let walk = Walk::new(request)?;
+        if let (None, [only]) = (walk.files().next(), &walk.errors[..]) {
+            return Err(only.clone());
+        }
         let (built_in, given): (Vec<_>, Vec<_>) = request.metamodels.iter().cloned().partition(|path| *path == *ECORE);
         let mut sources = Sources {
             loader: Loader::new(),
@@ -190,6 +196,7 @@ impl Sources {
                     self.models.push(file);
                 }
                 Ok(Kind::NotXml) => {}
+                _ if PAGES.iter().any(|page| has_extension(&file.path, page)) => {}
                 _ => foreign.push(file.path),
             }
         }
@@ -197,6 +204,20 @@ impl Sources {
         self.diagnostics.extend(skipped(&foreign, "XML file", " of no known metamodel"));
         self.diagnostics.extend(rival_metamodels(self.loader.metamodel(), &self.models));
     }
+}
+
+/// Refuses a file that is given with the flag for the other kind.
+fn check_flags(request: &Request) -> Result<()> {
+    let swaps = [
+        (&request.metamodels, "ocl", "a rule file", "--rules"),
+        (&request.rules, "ecore", "a metamodel", "--metamodel"),
+    ];
+    swaps.into_iter().try_for_each(|(paths, extension, kind, flag)| {
+        let Some(path) = paths.iter().find(|path| has_extension(path, extension)) else { return Ok(()) };
+        Err(Diagnostic::error(format!("this is {kind}"))
+            .at(Place::file(path))
+            .with_help(format!("pass it with {flag}")))
+    })
 }
 
 /// A warning for each nsURI whose files are equally near to some model, so that its choice among them is arbitrary.

@@ -4,13 +4,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use ignore::{DirEntry, WalkBuilder};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Label, Request};
 use crate::diagnostic::{Diagnostic, Place, Result};
 
 const BUILD_FOLDERS: [&str; 2] = ["bin", "target"];
+/// The current folder stands in for a project that has no marker, but it may be a whole home folder.
+const DEPTH_WITHOUT_PROJECT: usize = 3;
 
 /// A file under one of the request's paths.
 #[derive(Clone, Debug)]
@@ -68,8 +70,7 @@ impl<'a> Walk<'a> {
     fn add(&mut self, root: Root<'a>) {
         let paths = if root.is_folder { self.list(&root) } else { vec![root.path.to_owned()] };
         // Names count from the root down; for a file, from its own folder.
-        let top = if root.is_folder { &root.real } else { root.real.parent().unwrap_or(&root.real) };
-        let above = top.parent().unwrap_or(top);
+        let above = root.folder().parent().unwrap_or(root.folder());
         for path in paths {
             let (real, path) = match path.strip_prefix(root.path) {
                 Ok(inner) if root.is_folder => (root.real.join(inner), path.strip_prefix(".").unwrap_or(&path).into()),
@@ -121,32 +122,44 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// The `.ecore` and `.ocl` files of the enclosing projects, but for those under the request's own paths.
+    /// The `.ecore` and `.ocl` files around the request's paths, but for those under them.
     pub fn surroundings(&self) -> Vec<PathBuf> {
         let current = std::env::current_dir().and_then(|current| current.canonicalize()).unwrap_or_default();
-        let searched: FxHashSet<&Path> = self.roots.iter().map(|root| root.real.as_path()).collect();
-        let (mut folders, mut projects) = (FxHashSet::default(), FxHashSet::default());
-        let mut found = IndexSet::<PathBuf, FxBuildHasher>::default();
-        for root in &self.roots {
-            let Some(folder) = root.real.ancestors().nth(usize::from(!root.is_folder)) else { continue };
-            let Some(project) = folders.insert(folder).then(|| enclosing_project(folder)) else { continue };
-            let top = project.unwrap_or(folder);
-            if top.ancestors().any(|above| searched.contains(above)) || !projects.insert(top) {
+        let lacks_metamodel = !self.files().any(|file| has_extension(&file.path, "ecore"));
+        let mut folders = FxHashSet::default();
+        let mut areas = IndexMap::<_, _, FxBuildHasher>::default();
+        for root in self.roots.iter().filter(|root| folders.insert(root.folder())) {
+            let is_relative = root.path.is_relative();
+            if let Some(project) = enclosing_project(root.folder()) {
+                areas.insert((project, None), is_relative);
                 continue;
             }
-            // Outside any project, a file is looked at with those beside it.
-            let entries = walker(top, git_root(top).is_some()).max_depth(project.is_none().then_some(1)).build();
-            let wanted = |path: &PathBuf| has_extension(path, "ecore") || has_extension(path, "ocl");
-            let paths = entries.flatten().map(DirEntry::into_path).filter(wanted);
-            found.extend(paths.filter(|path| path.is_file() && !self.files.contains_key(path)).map(|path| {
-                root.path.is_relative().then(|| pathdiff::diff_paths(&path, &current)).flatten().unwrap_or(path)
-            }));
+            areas.insert((root.folder(), Some(1)), is_relative);
+            if lacks_metamodel && is_relative && root.real.starts_with(&current) {
+                areas.insert((&current, Some(DEPTH_WITHOUT_PROJECT)), is_relative);
+            }
         }
-        found.into_iter().collect()
+        let searched: FxHashSet<&Path> = self.roots.iter().map(|root| root.real.as_path()).collect();
+        areas.retain(|(top, _), _| !top.ancestors().any(|above| searched.contains(above)));
+        let found = areas.into_iter().flat_map(|((top, depth), is_relative)| {
+            let paths =
+                walker(top, git_root(top).is_some()).max_depth(depth).build().flatten().map(DirEntry::into_path);
+            let paths = paths.filter(|path| has_extension(path, "ecore") || has_extension(path, "ocl"));
+            paths.filter(|path| path.is_file() && !self.files.contains_key(path)).map(move |path| (path, is_relative))
+        });
+        let spell = |(path, is_relative): (PathBuf, bool)| {
+            is_relative.then(|| pathdiff::diff_paths(&path, &current)).flatten().unwrap_or(path)
+        };
+        found.collect::<IndexMap<_, _, FxBuildHasher>>().into_iter().map(spell).collect()
     }
 }
 
 impl<'a> Root<'a> {
+    /// The folder itself, or that of the file.
+    fn folder(&self) -> &Path {
+        self.real.parent().filter(|_| !self.is_folder).unwrap_or(&self.real)
+    }
+
     fn new(
         path: &'a Path,
         label: Option<Label>,

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::ecore::{Feature, Scalar};
+use crate::ecore::{FeatureId, Metamodel, Primitive, Scalar};
 use crate::model::{Model, ObjectId};
 
 /// Longer text is cut short in a message.
@@ -10,12 +10,13 @@ const LONGEST_TEXT: usize = 80;
 /// How many containers up a name is sought.
 const NEAR: usize = 8;
 
-/// The name by which its author knows `object`: the value of its `name`, else of its id, its title or the like.
+/// The name by which its author knows `object`: the value of its `name`, else of its id, its title or the like,
+/// else of a required string.
 pub fn object_name(model: &Model, object: ObjectId) -> Option<Cow<'_, str>> {
     let metamodel = model.metamodel();
     let attributes = metamodel.layout(model.class_of(object)).attributes.iter();
     let names = attributes.filter_map(|&attribute| {
-        let rank = rank(&metamodel[attribute])?;
+        let rank = rank(metamodel, attribute)?;
         match model.resolve(model.value(object, attribute)) {
             Scalar::Text(text) | Scalar::BigInt(text) if !text.trim().is_empty() => Some((rank, text.into())),
             Scalar::Int(number) => Some((rank, number.to_string().into())),
@@ -26,16 +27,18 @@ pub fn object_name(model: &Model, object: ObjectId) -> Option<Cow<'_, str>> {
 }
 
 /// How well an attribute names its object; less is better.
-fn rank(attribute: &Feature) -> Option<usize> {
-    const WORDS: [&str; 6] = ["name", "id", "title", "label", "key", "term"];
-    let name = &attribute.name;
+fn rank(metamodel: &Metamodel, id: FeatureId) -> Option<usize> {
+    const WORDS: [&str; 9] = ["name", "id", "title", "label", "key", "term", "identifier", "code", "tag"];
+    let (attribute, name) = (&metamodel[id], &metamodel[id].name);
+    let is_string = || metamodel.primitive(id) == Some(Primitive::String);
     let word = WORDS.iter().position(|word| name.eq_ignore_ascii_case(word));
     match word {
         _ if attribute.is_many() => None,
         Some(0) => Some(0),
         _ if attribute.is_id => Some(1),
         Some(position) => Some(position + 1),
-        None => (name.ends_with("Name") || name.ends_with("_name") || name == "identifier").then_some(WORDS.len() + 1),
+        None if name.ends_with("Name") || name.ends_with("_name") => Some(WORDS.len() + 1),
+        None => (attribute.multiplicity.lower > 0 && is_string()).then_some(WORDS.len() + 2),
     }
 }
 

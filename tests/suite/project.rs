@@ -27,9 +27,9 @@ fn with_models(project: Scratch, paths: &[&str]) -> Scratch {
 fn a_model_is_known_by_its_root_and_copies_in_build_folders_do_not_count() {
     let paths = ["a.shop", "b", "bin/c.xmi", "deep/target/d.xmi", "out/e.xmi", ".metadata/f.xmi"];
     let project = with_models(project(), &paths);
-    project.write(".gitignore", "out/\n").write("notes.txt", "not XML");
+    project.write(".gitignore", "out/\n").write("notes.txt", "not XML").write("notes.html", "<html></html>");
     assert_eq!(labels(&project, ""), ["a.shop valid", "b valid"]);
-    project.run("check").exits(0).never_says("notes.txt");
+    project.run("check").exits(0).never_says("notes.");
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn the_most_specific_flag_wins() {
 
 #[test]
 fn the_enclosing_project_gives_the_metamodel_and_the_rules_that_import_it() {
-    for marker in [".project", ".git/HEAD"] {
+    for marker in [".project", ".git/HEAD", "none"] {
         let project = Scratch::new();
         project.copy("fixtures/check", "model").copy("ecore-samples/greenhouse/model", "unrelated").write(marker, "");
         project.write("unrelated/broken.ocl", "import 'greenhouse.ecore'\ncontext Zone inv: nonsense(");
@@ -124,6 +124,8 @@ fn flags_replace_the_search() {
     project.write("a.xmi", model(FREE)).write("other.ocl", document("context Item inv Named: self.name <> null"));
     project.run("check --rules other.ocl").exits(0).complains("using shop.ecore and other.ocl, with 1 invariant");
     project.run("check --metamodel shop.ecore").exits(0).complains("using shop.ecore, with 0 invariants");
+    project.run("check --rules shop.ecore").exits(2).complains("pass it with --metamodel");
+    project.run("check gone").exits(2).complains("gone: error").never_says("found no");
     project.run("check --rules gone.ocl").exits(2).complains("gone.ocl").never_says("passed");
 }
 

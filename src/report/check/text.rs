@@ -116,7 +116,10 @@ impl Report for Text {
         } else {
             self.broken_rules(out, tally)?
         }
-        self.counts(out, tally)?;
+        // With no model, the error has said it all.
+        if tally.checked() + tally.unreadable > 0 {
+            self.counts(out, tally)?;
+        }
         if self.options.has_stats {
             let Stats { objects, evaluations, load_seconds, evaluate_seconds } = tally.stats;
             let (objects, evaluations) = (counted(objects, "object"), counted(evaluations, "evaluation"));
