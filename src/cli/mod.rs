@@ -1,8 +1,10 @@
 //! The command line. Each command has a file: arguments in, library call, result out.
 
 pub mod args;
+mod ask;
 mod batch;
 mod check;
+mod compare;
 mod completions;
 mod convert;
 mod dump;
@@ -47,7 +49,9 @@ enum Command {
     Check(check::Args),
     Convert(convert::Args),
     Eval(eval::Args),
+    Ask(ask::Args),
     Generate(generate::Args),
+    Compare(compare::Args),
     Completions(completions::Args),
     Manual(manual::Args),
 }
@@ -61,6 +65,8 @@ impl Command {
             Command::Learn(args) => learn::run(args),
             Command::Convert(args) => convert::run(args),
             Command::Eval(args) => eval::run(args),
+            Command::Ask(args) => ask::run(args),
+            Command::Compare(args) => compare::run(args),
             Command::Generate(args) => generate::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Manual(args) => manual::run(args),

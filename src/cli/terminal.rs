@@ -87,6 +87,11 @@ pub fn say(line: impl std::fmt::Display) {
     to_stderr(|out| writeln!(out, "{line}"));
 }
 
+/// Writes a part of a dialogue on standard error, with that stream's colours.
+pub fn converse(write: impl FnOnce(&mut dyn Write, Palette) -> io::Result<()>) {
+    to_stderr(|out| write(out, palette_of(&io::stderr())));
+}
+
 fn to_stderr(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
     hiding_progress(|| {
         let mut out = BufWriter::new(AutoStream::always(io::stderr().lock()));

@@ -5,9 +5,11 @@
 mod comparer;
 mod scores;
 mod sets;
+mod sides;
 #[cfg(test)]
 mod tests;
 
 pub use comparer::{Comparer, Relation};
 pub use scores::{Rates, Scores};
 pub use sets::{Comparison, Entry, Verdict};
+pub use sides::Side;

@@ -87,6 +87,11 @@ impl Constraint {
         self.subjects(model).filter(move |&object| evaluator.test(&self.body, object).is_ok_and(|is| is != Truth::True))
     }
 
+    /// How far `model` is from keeping it: 0 if it does, and more with each culprit and with the size of its fault.
+    pub fn distance(&self, model: &Model) -> f64 {
+        self.standing(model, true).cost
+    }
+
     fn subjects(&self, model: &Model) -> impl Iterator<Item = ObjectId> {
         model.instances(self.context).filter(|&object| model.is_own(object))
     }

@@ -93,10 +93,12 @@ impl Finder {
         let (mut left, mut length) = (steps, FIRST_TRY);
         for round in 0.. {
             let start = starts.choose(rng).filter(|_| round % 3 != 2);
-            if let Some(mut model) = start.map(|&&model| model.clone()).or_else(|| self.bare(rng))
-                && Search::new(self, goal, &mut model, rng).settle(length.min(left))
-            {
-                return Some(model);
+            if let Some(mut model) = start.map(|&&model| model.clone()).or_else(|| self.bare(rng)) {
+                let (mut search, steps) = (Search::new(self, goal, &mut model, rng), length.min(left));
+                let careful = if start.is_some() { steps / 2 } else { 0 };
+                if search.approach(careful) || search.settle(steps - careful) {
+                    return Some(model);
+                }
             }
             left = left.checked_sub(length + 1)?;
             length += if round % 2 == 1 { length / 2 } else { 0 };

@@ -41,11 +41,20 @@ impl<'a> Search<'a> {
 
     /// Takes up to `steps` steps, and says whether the goal is met.
     pub fn settle(&mut self, steps: usize) -> bool {
+        self.run(steps, |rng| -TEMPERATURE * rng.random::<f64>().ln())
+    }
+
+    /// As `settle`, but takes only steps that lead closer, so that the model changes as little as it can.
+    pub fn approach(&mut self, steps: usize) -> bool {
+        self.run(steps, |_| -1e-9)
+    }
+
+    fn run(&mut self, steps: usize, allowance: impl Fn(&mut ChaCha8Rng) -> f64) -> bool {
         for _ in 0..steps {
             let unmet = self.standings.iter().zip(&self.demands).filter(|(standing, _)| standing.cost > 0.0);
             let Some((standing, &(constraint, holds))) = unmet.choose(self.rng) else { return true };
             let culprit = standing.culprits.choose(self.rng).copied();
-            let allowance = -TEMPERATURE * self.rng.random::<f64>().ln();
+            let allowance = allowance(self.rng);
             self.step(allowance, |mover| match culprit {
                 Some((object, gap)) if holds || mover.rng.random_ratio(19, 20) => {
                     mover.aimed(Aim { constraint, object, gap })
@@ -147,8 +156,9 @@ impl<'a> Search<'a> {
                     updates.push((index, standing));
                 }
             }
-            updates.into_iter().for_each(|(index, standing)| standings[index] = standing);
-            true
+            let is_taken = allowance >= 0.0;
+            updates.into_iter().filter(|_| is_taken).for_each(|(index, standing)| standings[index] = standing);
+            is_taken
         })
     }
 }

@@ -12,16 +12,23 @@ impl Outcome {
     /// Works out what each of `paths`, an `.ocl` or an `.ecore`, must hold for these rules to take the place of those
     /// that were learned earlier. Nothing is written until [`Output::save`].
     pub fn prepare(&self, problem: &Problem, paths: &[PathBuf]) -> Result<Vec<Output>> {
-        let entry = |finding: &Finding| Entry {
-            class: finding.rule.context,
-            name: finding.name().to_owned(),
-            text: finding.ocl().to_owned(),
-            sentence: finding.sentence.clone(),
-            provenance: Provenance::Learned,
-        };
-        let entries: Vec<_> = self.rules.iter().map(entry).collect();
+        let entries: Vec<_> = self.rules.iter().map(|finding| finding.entry(Provenance::Learned)).collect();
         Delivery { environment: problem.environment, home: problem.home(), entries: &entries, replaces_learned: true }
             .prepare(paths)
+    }
+}
+
+impl Finding {
+    /// Works out what each of `paths` must hold to have this rule as the user's own, which no later learning replaces.
+    pub fn prepare_as_accepted(&self, problem: &Problem, paths: &[PathBuf]) -> Result<Vec<Output>> {
+        let entries = &[self.entry(Provenance::Copied)];
+        Delivery { environment: problem.environment, home: problem.home(), entries, replaces_learned: false }
+            .prepare(paths)
+    }
+
+    fn entry(&self, provenance: Provenance) -> Entry {
+        let (name, text) = (self.name().to_owned(), self.ocl().to_owned());
+        Entry { class: self.rule.context, name, text, sentence: self.sentence.clone(), provenance }
     }
 }
 

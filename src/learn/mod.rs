@@ -3,6 +3,7 @@
 //! An engine turns a [`Problem`] into a [`Proposal`] of typed expressions. [`conclude`] then prints each, parses it
 //! again and runs it on every example, so what is reported is true of the text that is written.
 
+pub mod ask;
 mod background;
 mod conclude;
 mod coverage;

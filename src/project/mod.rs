@@ -164,6 +164,11 @@ impl Project {
         models
     }
 
+    /// Parses some of the project's documents, apart from the others.
+    pub fn read_documents(&mut self, paths: &[&Path]) -> Documents {
+        Documents::load(&mut self.sources.loader, paths)
+    }
+
     /// Reads the rules again if more packages have arrived.
     fn catch_up(&mut self) {
         if self.sources.loader.metamodel().packages().len() > self.metamodel().packages().len() {
