@@ -2,7 +2,8 @@
 
 use super::Status;
 use super::args::{Inputs, NoBackground, Seed};
-use super::outputs::Outputs;
+use super::engine::Engines;
+use super::outputs::{Format, Outputs};
 use super::terminal::Progress;
 use crate::diagnostic::Result;
 use crate::learn::{Options, Problem, learn};
@@ -25,6 +26,8 @@ pub struct Args {
     tolerate: usize,
     #[command(flatten)]
     seed: Seed,
+    #[command(flatten)]
+    engines: Engines,
 }
 
 const EXAMPLES: &str = "\
@@ -36,6 +39,7 @@ Examples:
 
 pub fn run(args: Args) -> Result<Status> {
     args.outputs.check()?;
+    args.engines.check()?;
     let (project, found) = args.inputs.examples(args.no_background.background())?;
     found.require_some()?;
     let taken_names = project.rules().names_of_theirs();
@@ -43,10 +47,17 @@ pub fn run(args: Args) -> Result<Status> {
     let problem = Problem { environment, examples, background, taken_names: &taken_names };
     let progress = Progress::new("Learning");
     let on_stage = |stage: &str| progress.say(format!("Learning: {stage}"));
-    let options =
-        Options { seed: args.seed.seed, tolerate: args.tolerate, on_stage: Some(&on_stage), ..Options::default() };
+    let options = Options {
+        engine: args.engines.engine,
+        parameters: Some(&args.engines.parameters),
+        seed: args.seed.seed,
+        tolerate: args.tolerate,
+        on_stage: Some(&on_stage),
+        ..Options::default()
+    };
     let outcome = learn(&problem, &options)?;
     drop(progress);
     args.outputs.deliver(&problem, &outcome, &found)?;
+    args.engines.report(&outcome, args.outputs.format == Format::Text)?;
     Ok(Status::Done)
 }

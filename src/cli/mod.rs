@@ -10,6 +10,7 @@ mod convert;
 mod dump;
 mod eval;
 mod generate;
+mod engine;
 mod learn;
 mod manual;
 pub mod outputs;

@@ -73,6 +73,7 @@ impl<'a> Survey<'a> {
             unexplained,
             misfiled: misfiled.into_iter().collect(),
             advice: proposal.advice,
+            evolution: None,
         })
     }
 

@@ -7,7 +7,9 @@ pub mod ask;
 mod background;
 mod conclude;
 mod coverage;
+mod engine;
 mod files;
+mod genetic;
 mod likeness;
 mod outcome;
 #[doc(hidden)]
@@ -17,6 +19,8 @@ mod verdicts;
 use std::time::Instant;
 
 pub use conclude::conclude;
+pub use engine::Engine;
+pub use genetic::{Evolution, Parameters, Sample, Solution};
 pub use outcome::{Advice, AlreadyExplained, Change, Difference, Finding, Gap, Outcome, Rival, Witness};
 pub use verdicts::{Row, Truths, Verdicts};
 
@@ -43,6 +47,10 @@ pub struct Problem<'a> {
 /// How to learn.
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
+    /// The learner.
+    pub engine: Engine,
+    /// Changes to the parameters of the papers' engines.
+    pub parameters: Option<&'a Parameters>,
     /// Fixes every random choice.
     pub seed: u64,
     /// How many examples may have the wrong label.
@@ -84,9 +92,12 @@ pub struct Proposal {
 pub fn learn(problem: &Problem, options: &Options) -> Result<Outcome> {
     options.stage("comparing the examples");
     let survey = conclude::Survey::new(problem);
-    let proposal = search::search(problem, &survey, options);
+    let (proposal, evolution) = match options.engine {
+        Engine::Search => (search::search(problem, &survey, options), None),
+        _ => genetic::evolve(problem, &survey, options).map(|(proposal, evolution)| (proposal, Some(evolution)))?,
+    };
     options.stage("checking the rules");
-    survey.conclude(problem, proposal)
+    Ok(Outcome { evolution, ..survey.conclude(problem, proposal)? })
 }
 
 impl<'a> Problem<'a> {

@@ -1,5 +1,6 @@
 //! What learning gives. An example is named by its index in the problem.
 
+use super::Evolution;
 use crate::ecore::{ClassId, FeatureId, LiteralId};
 use crate::model::ObjectId;
 use crate::rules::Rule;
@@ -21,6 +22,8 @@ pub struct Outcome {
     pub not_covered: Vec<Gap>,
     /// Why the result may be poor, and which examples would help most.
     pub advice: Vec<Advice>,
+    /// How the run went, if the engine is one of the papers'.
+    pub evolution: Option<Evolution>,
 }
 
 /// A learned rule with its evidence. The figures come from running its printed text on every example.

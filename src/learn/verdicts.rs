@@ -66,7 +66,8 @@ impl<'a> Verdicts<'a> {
         broken.chunk_by(|a, b| a.model == b.model).map(of_model).collect()
     }
 
-    fn evaluate(&self, class: ClassId, condition: &Expr) -> Truths {
+    /// As [`truth`](Verdicts::truth), for a condition that is not worth keeping.
+    pub(super) fn evaluate(&self, class: ClassId, condition: &Expr) -> Truths {
         let (rows, compiled) = (self.rows(class), self.environment.compile(condition));
         let mut truths =
             Truths { holds: FixedBitSet::with_capacity(rows.len()), fails: FixedBitSet::with_capacity(rows.len()) };

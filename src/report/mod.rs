@@ -5,6 +5,7 @@ pub mod batch;
 pub mod check;
 pub mod compare;
 pub mod diagram;
+pub mod evolution;
 pub mod files;
 pub mod generate;
 pub mod html;

@@ -4,6 +4,7 @@ mod batch;
 mod check;
 mod dump;
 mod frame;
+mod genetic;
 mod learn_command;
 mod project;
 mod readme;

@@ -30,6 +30,7 @@ impl Report<'_> {
             "not_covered": all(&outcome.not_covered, |gap| self.gap(gap)),
             "advice": all(&outcome.advice, |advice| json!({ "kind": kind(advice), "message": self.advice(advice) })),
             "cut_short": outcome.advice.iter().any(|advice| matches!(advice, Advice::CutShort { .. })),
+            "evolution": outcome.evolution,
             "files": all(self.outputs, files::json),
         })
     }
