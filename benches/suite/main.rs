@@ -2,6 +2,7 @@
 
 mod batch;
 mod check;
+mod genetic;
 mod harness;
 mod inputs;
 mod learn;
@@ -12,5 +13,6 @@ fn main() {
     read::run(&bench);
     batch::run(&bench);
     check::run(&bench);
+    genetic::run(&bench);
     learn::run(&bench);
 }

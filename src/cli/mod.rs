@@ -8,9 +8,10 @@ mod compare;
 mod completions;
 mod convert;
 mod dump;
-mod eval;
-mod generate;
 mod engine;
+mod eval;
+mod experiment;
+mod generate;
 mod learn;
 mod manual;
 pub mod outputs;
@@ -53,6 +54,7 @@ enum Command {
     Ask(ask::Args),
     Generate(generate::Args),
     Compare(compare::Args),
+    Experiment(experiment::Args),
     Completions(completions::Args),
     Manual(manual::Args),
 }
@@ -69,6 +71,7 @@ impl Command {
             Command::Ask(args) => ask::run(args),
             Command::Compare(args) => compare::run(args),
             Command::Generate(args) => generate::run(args),
+            Command::Experiment(args) => experiment::run(args),
             Command::Completions(args) => completions::run(args),
             Command::Manual(args) => manual::run(args),
         }

@@ -4,7 +4,7 @@ use super::{Comparer, Relation};
 use crate::rules::Rule;
 
 /// How a set of rules matches the expected ones.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Scores {
     /// FOU: rules that mean the same as an expected one. Several that match the same one count once.
     pub found: usize,

@@ -20,6 +20,7 @@ use std::time::Instant;
 
 pub use conclude::conclude;
 pub use engine::Engine;
+pub(crate) use genetic::one_line;
 pub use genetic::{Evolution, Parameters, Sample, Solution};
 pub use outcome::{Advice, AlreadyExplained, Change, Difference, Finding, Gap, Outcome, Rival, Witness};
 pub use verdicts::{Row, Truths, Verdicts};

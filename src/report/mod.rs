@@ -6,11 +6,13 @@ pub mod check;
 pub mod compare;
 pub mod diagram;
 pub mod evolution;
+pub mod experiment;
 pub mod files;
 pub mod generate;
 pub mod html;
 pub mod learn;
 mod palette;
+mod spreadsheet;
 mod tree;
 mod values;
 

@@ -3,6 +3,7 @@
 mod batch;
 mod check;
 mod dump;
+mod experiment;
 mod frame;
 mod genetic;
 mod learn_command;

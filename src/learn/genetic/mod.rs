@@ -25,6 +25,7 @@ use fixedbitset::FixedBitSet;
 
 pub use evolution::{Evolution, Sample, Solution};
 pub use parameters::Parameters;
+pub(crate) use tree::one_line;
 
 use self::breed::Breeder;
 use self::catalogue::Catalogue;

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use super::place;
 use crate::batch::{Record, Status, Verdict};
 use crate::diagnostic::Severity;
+use crate::report::spreadsheet::as_text;
 
 pub(super) fn row(out: &mut dyn Write, record: &Record, is_first: bool) -> io::Result<()> {
     let (names, cells): (Vec<_>, Vec<_>) = columns(record).unzip();
@@ -44,9 +45,4 @@ fn columns(record: &Record) -> impl Iterator<Item = (&'static str, String)> {
         ("error", as_text(&error.map(|error| format!("{}: {}", place(error), error.message)).unwrap_or_default())),
     ];
     first.into_iter().chain(counts.map(|(name, count)| (name, count.to_string()))).chain(last)
-}
-
-/// Keeps a spreadsheet from running a cell as a formula.
-fn as_text(cell: &str) -> String {
-    if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{cell}") } else { cell.to_owned() }
 }
