@@ -246,6 +246,23 @@ impl Model {
         self.values.list(self.value_slot(object, attribute))
     }
 
+    /// As [`targets`](Model::targets), given the reference's [`slot`](Metamodel::slot) in the class of `object`.
+    #[inline(always)]
+    pub(crate) fn targets_at(&self, object: ObjectId, slot: usize) -> &[ObjectId] {
+        self.links.get(self.shapes[object.index()].links as usize + slot)
+    }
+
+    /// As [`value`](Model::value), given the attribute's slot.
+    #[inline(always)]
+    pub(crate) fn value_at(&self, object: ObjectId, slot: usize) -> Datum {
+        self.values.get(self.shapes[object.index()].values as usize + slot)
+    }
+
+    /// As [`values`](Model::values), given the attribute's slot.
+    pub(crate) fn values_at(&self, object: ObjectId, slot: usize) -> &[Datum] {
+        self.values.list(self.shapes[object.index()].values as usize + slot)
+    }
+
     /// How many values a feature has, as EMF counts them against its bounds: an unsettable attribute has one exactly
     /// when it was set.
     pub fn count(&self, object: ObjectId, feature: FeatureId) -> usize {

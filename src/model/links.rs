@@ -40,7 +40,7 @@ impl Links {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, slot: usize) -> &[ObjectId] {
         let slot = &self.slots[slot];
         match slot.len as usize {

@@ -26,7 +26,7 @@ pub(super) struct Values {
 }
 
 impl Values {
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, slot: usize) -> Datum {
         match self.slots[slot] {
             Slot::Null | Slot::List(_) => Datum::Null,

@@ -137,16 +137,13 @@ impl Checker {
         let evaluator = self.deadline.into_iter().fold(Evaluator::new(model), Evaluator::with_deadline);
         let mut findings = Findings::default();
         for (rule, invariant) in rules.clone().zip(&self.invariants[rules]) {
-            let mut objects = model.instances(invariant.rule.context).filter(|&object| model.is_own(object));
-            let stopped = objects.try_for_each(|object| {
-                findings.evaluations += 1;
-                let result = evaluator.test(&invariant.body, object).map_err(|limit| (object, limit))?;
-                if result != Truth::True {
-                    findings.faults.push(Fault { object, cause: Cause::Invariant { rule, result } });
-                }
-                Ok(())
-            });
-            findings.errors.extend(stopped.err().map(|(object, limit)| invariant.no_verdict(model, object, limit)));
+            let report =
+                |object, result| findings.faults.push(Fault { object, cause: Cause::Invariant { rule, result } });
+            let stopped =
+                evaluator.test_all(&invariant.body, invariant.rule.context, &mut findings.evaluations, report);
+            if let Err((object, limit)) = stopped {
+                findings.errors.push(invariant.no_verdict(model, object, limit));
+            }
         }
         findings
     }

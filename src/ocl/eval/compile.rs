@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::join::Join;
-use super::plan::{Access, CacheKey, Compiled, Function, Loop, Narrowing, Plan};
+use super::plan::{Access, CacheKey, Compiled, Function, Loop, Narrowing, Plan, Slots};
 use super::rewrite::{hoist, is_closed, is_costly, simplify};
 use super::safety::{Knowledge, Safety};
 use crate::ecore::FeatureId;
@@ -149,7 +149,7 @@ impl Compiler<'_> {
             return Plan::Function(self.callees.insert_full(Callee::Feature(feature)).0, vec![self.plan(source)]);
         }
         let declared = &self.environment.metamodel()[feature];
-        let access = Access { source: self.boxed(source), feature, owner: declared.owner };
+        let access = Access { source: self.boxed(source), slots: Slots::new(self.environment.metamodel(), feature) };
         match (declared.is_reference(), declared.is_many()) {
             (true, true) => Plan::Links(access, ty.kind()),
             (true, false) => Plan::Link(access),
@@ -170,7 +170,16 @@ impl Compiler<'_> {
         }
         match op {
             _ if op.is_logical() => Plan::Logic(op, self.all([left, right])),
-            _ if op.is_comparison() => Plan::Compare(op, self.all([left, right])),
+            _ if op.is_comparison() => {
+                let sides = self.all([left, right]);
+                let is_bitwise = |side: &Expr| {
+                    !matches!(side.ty(), Type::Real | Type::Collection(..))
+                        && side.as_literal().and_then(Value::as_str).is_none()
+                };
+                let is_simple =
+                    self.optimises && sides.iter().all(Plan::is_simple) && is_bitwise(left) && is_bitwise(right);
+                if is_simple { Plan::CompareSimple(op, sides) } else { Plan::Compare(op, sides) }
+            }
             BinaryOp::Subtract if self.optimises && left.ty().is_collection() => self.except(left, right, true, None),
             _ => Plan::Arithmetic(op, self.all([left, right])),
         }
@@ -222,24 +231,31 @@ impl Compiler<'_> {
             (Op::IncludesAll | Op::ExcludesAll, [others]) => {
                 Plan::IncludesEach(Box::new([*stream(), self.plan(others)]), op == Op::IncludesAll)
             }
-            (Op::Includes, [item]) => Plan::Includes(self.search(source, item, false)),
-            (Op::Excludes, [item]) => Plan::Not(Box::new(Plan::Includes(self.search(source, item, false)))),
-            (Op::Count, [item]) => Plan::Count(self.search(source, item, true)),
+            // What is stored or kept can find one element by itself.
+            (Op::Includes | Op::Excludes, [item]) if is_path(source) || is_closed(source) => {
+                Plan::Includes(Box::new([*stream(), self.plan(item)]), op == Op::Includes)
+            }
+            (Op::Includes | Op::Excludes, [item]) => {
+                self.search(source, item, |sides| Plan::Includes(sides, op == Op::Includes))
+            }
+            (Op::Count, [item]) => self.search(source, item, Plan::Count),
             (Op::Excluding | Op::ExcludingAll, [other]) => self.except(source, other, op == Op::ExcludingAll, None),
             _ => return None,
         })
     }
 
-    /// An item, and under it the part of `source` that may be equal to it.
-    fn search(&mut self, source: &Expr, item: &Expr, wants_all: bool) -> Box<[Plan; 2]> {
-        let join =
-            Join::on_element(Expr::variable(0, source.ty().element().clone()), Expr::variable(0, item.ty().clone()));
-        // What is stored or kept can find one element by itself.
-        let join = Some(&join).filter(|_| wants_all || !(is_path(source) || is_closed(source)));
-        Box::new([
-            self.plan(item),
-            self.under(&[Safety::Unknown], |compiler| compiler.stream(&source.shifted(1), join)),
-        ])
+    /// A plan on an item and the part of `source` that may be equal to it.
+    fn search(&mut self, source: &Expr, item: &Expr, plan: impl FnOnce(Box<[Plan; 2]>) -> Plan) -> Plan {
+        if is_path(item) || item.as_literal().is_some() {
+            let join = Join::on_element(Expr::variable(0, source.ty().element().clone()), item.clone());
+            return plan(Box::new([self.stream(source, Some(&join)), self.plan(item)]));
+        }
+        // The index needs the item too, so it is computed only once.
+        let (value, item) = (self.plan(item), Expr::variable(0, item.ty().clone()));
+        Plan::Let(Box::new([
+            value,
+            self.under(&[Safety::Unknown], |compiler| compiler.search(&source.shifted(1), &item, plan)),
+        ]))
     }
 
     fn except(&mut self, source: &Expr, other: &Expr, is_many: bool, join: Option<&Join>) -> Plan {
@@ -283,15 +299,18 @@ impl Compiler<'_> {
             _ => None,
         };
         let each = Box::new(Loop { source: self.stream(source, join.as_ref()), body: plan, is_total });
-        match iteration {
-            Iteration::ForAll | Iteration::Exists => Plan::Quantify(each, iteration == Iteration::ForAll),
-            Iteration::Select | Iteration::Reject => Plan::Select(each, iteration == Iteration::Select),
-            Iteration::Collect | Iteration::CollectNested => Plan::Collect(each, iteration == Iteration::Collect),
-            Iteration::One => Plan::One(each),
-            Iteration::Any => Plan::Any(each),
-            Iteration::IsUnique => Plan::IsUnique(each),
-            Iteration::SortedBy => Plan::SortedBy(each),
-            Iteration::Closure => Plan::Closure(each),
+        let step = match &each.body {
+            Plan::Link(step) | Plan::Links(step, _) if self.optimises && matches!(*step.source, Plan::Variable(0)) => {
+                Some(step.slots.clone())
+            }
+            _ => None,
+        };
+        match (iteration, step) {
+            (Iteration::Closure, Some(slots)) => Plan::Reach(Access { source: Box::new(each.source), slots }),
+            (Iteration::Collect, Some(slots)) if each.body.is_stream() => {
+                Plan::Follow { access: Access { source: Box::new(each.source), slots }, is_total }
+            }
+            _ => general_loop(iteration, each),
         }
     }
 
@@ -340,6 +359,19 @@ impl Compiler<'_> {
             filters: join.filters.iter().map(|(filter, value)| (of_element(self, filter, false), *value)).collect(),
             guards: join.guards.iter().map(|(guard, value)| (self.plan(guard), *value)).collect(),
         }))
+    }
+}
+
+fn general_loop(iteration: Iteration, each: Box<Loop>) -> Plan {
+    match iteration {
+        Iteration::ForAll | Iteration::Exists => Plan::Quantify(each, iteration == Iteration::ForAll),
+        Iteration::Select | Iteration::Reject => Plan::Select(each, iteration == Iteration::Select),
+        Iteration::Collect | Iteration::CollectNested => Plan::Collect(each, iteration == Iteration::Collect),
+        Iteration::One => Plan::One(each),
+        Iteration::Any => Plan::Any(each),
+        Iteration::IsUnique => Plan::IsUnique(each),
+        Iteration::SortedBy => Plan::SortedBy(each),
+        Iteration::Closure => Plan::Closure(each),
     }
 }
 

@@ -18,6 +18,7 @@ pub use plan::Compiled;
 
 use super::limits::Budget;
 use super::{Limit, Truth, Value};
+use crate::ecore::ClassId;
 use crate::model::{Model, ObjectId};
 use plan::CacheKey;
 use run::{Indexes, Item, Run, Scope};
@@ -62,6 +63,32 @@ impl<'m> Evaluator<'m> {
     pub fn test(&self, condition: &Compiled, object: ObjectId) -> Result<Truth, Limit> {
         debug_assert_eq!(condition.free_variables, 0, "only `evaluate_with` takes the values of variables");
         self.budget.settle(Run::new(self, condition).truth(&condition.plan, &Scope::of(Item::Object(object))))
+    }
+
+    /// Tests each instance of `class` in the model's own file, counts it in `tested`, and reports it unless the condition
+    /// is `true`. It stops at the first object on which a limit is passed.
+    #[inline]
+    pub fn test_all(
+        &self,
+        condition: &Compiled,
+        class: ClassId,
+        tested: &mut usize,
+        mut report: impl FnMut(ObjectId, Truth),
+    ) -> Result<(), (ObjectId, Limit)> {
+        let (model, run) = (self.model, Run::new(self, condition));
+        for &class in &model.metamodel().layout(class).descendants {
+            for &object in model.extent(class) {
+                if model.is_own(object) {
+                    *tested += 1;
+                    match self.budget.settle(run.truth(&condition.plan, &Scope::of(Item::Object(object)))) {
+                        Ok(Truth::True) => {}
+                        Ok(truth) => report(object, truth),
+                        Err(limit) => return Err((object, limit)),
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The value of an expression on `object`.

@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::ecore::{ClassId, FeatureId};
+use crate::ecore::{ClassId, FeatureId, Metamodel};
+use crate::model::{Model, ObjectId};
 use crate::ocl::{BinaryOp, CollectionKind, Name, Op, Type, Value};
 
 /// An expression that is ready to run on any model of its metamodel, from any thread.
@@ -39,9 +40,41 @@ pub(super) struct Function {
 #[derive(Clone, Debug)]
 pub(super) struct Access {
     pub source: Box<Plan>,
-    pub feature: FeatureId,
-    /// A declared type is not checked, so the source may turn out to be of another class.
-    pub owner: ClassId,
+    pub slots: Slots,
+}
+
+/// Where each class keeps a feature. A declared type is not checked, so an object may turn out not to have it.
+#[derive(Clone, Debug)]
+pub(super) struct Slots {
+    feature: FeatureId,
+    first: usize,
+    /// By class, from the first that has the feature.
+    by_class: Box<[Option<u32>]>,
+}
+
+impl Slots {
+    pub fn new(metamodel: &Metamodel, feature: FeatureId) -> Slots {
+        let classes = &metamodel.layout(metamodel[feature].owner).descendants;
+        let (first, last) = (classes[0].index(), classes[classes.len() - 1].index());
+        let by_class = (first..=last).map(|class| Slots::look_up(metamodel, ClassId::new(class), feature)).collect();
+        Slots { feature, first, by_class }
+    }
+
+    #[inline(always)]
+    pub fn of(&self, model: &Model, object: ObjectId) -> Option<usize> {
+        let class = model.class_of(object);
+        match self.by_class.get(class.index().wrapping_sub(self.first)) {
+            Some(slot) => *slot,
+            // The model's metamodel may have grown since.
+            None => Slots::look_up(model.metamodel(), class, self.feature),
+        }
+        .map(|slot| slot as usize)
+    }
+
+    #[cold]
+    fn look_up(metamodel: &Metamodel, class: ClassId, feature: FeatureId) -> Option<u32> {
+        metamodel.has_feature(class, feature).then(|| metamodel.slot(class, feature) as u32)
+    }
 }
 
 /// A collection, and a body that sees each element as its innermost variable.
@@ -69,6 +102,8 @@ pub(super) struct Narrowing {
 }
 
 #[derive(Clone, Debug)]
+// A tag of its own is quicker to match on than one that is packed into a field.
+#[repr(u8)]
 pub(super) enum Plan {
     Invalid,
     Constant(Value<'static>),
@@ -95,7 +130,7 @@ pub(super) enum Plan {
     Size(Box<Plan>),
     /// The element at a position from 1, or the last, read without making the collection.
     At(Box<Plan>, Option<Box<Plan>>),
-    /// An item, and a collection that sees it as a variable.
+    /// A collection, and an item.
     Count(Box<[Plan; 2]>),
     /// A collection, and an item.
     IndexOf(Box<[Plan; 2]>),
@@ -110,14 +145,16 @@ pub(super) enum Plan {
     Not(Box<Plan>),
     Logic(BinaryOp, Box<[Plan; 2]>),
     Compare(BinaryOp, Box<[Plan; 2]>),
+    /// The same, with sides that are both simple.
+    CompareSimple(BinaryOp, Box<[Plan; 2]>),
     /// Compares the size of a collection with a constant.
     SizeIs(Box<Plan>, BinaryOp, usize),
     IsUndefined(Box<Plan>),
     IsInvalid(Box<Plan>),
     /// With `true`, a subtype does not count.
     IsInstance(Box<Plan>, Type, bool),
-    /// An item, and a collection that sees it as a variable.
-    Includes(Box<[Plan; 2]>),
+    /// Whether a collection includes an item or, with `false`, excludes it.
+    Includes(Box<[Plan; 2]>, bool),
     /// Whether all elements of the second collection are in the first, or with `false` none.
     IncludesEach(Box<[Plan; 2]>, bool),
     /// `forAll` with `true`, and `exists` with `false`.
@@ -137,25 +174,33 @@ pub(super) enum Plan {
     SelectInstances(Box<Plan>, Type, bool),
     /// With `true`, it flattens.
     Collect(Box<Loop>, bool),
+    /// `collect` of a many-valued reference.
+    Follow {
+        access: Access,
+        is_total: bool,
+    },
+    /// `closure` of a reference.
+    Reach(Access),
     /// A collection, less an item or, with `true`, less the elements of another.
     Except(Box<[Plan; 2]>, bool),
     Narrow(Box<Narrowing>),
 }
 
 impl Plan {
+    #[inline]
     pub fn is_stream(&self) -> bool {
         use Plan::*;
-        matches!(
-            self,
-            Links(..)
-                | Attributes(..)
-                | Extent(_)
-                | Single(_)
-                | Select(..)
-                | SelectInstances(..)
-                | Collect(..)
-                | Except(..)
-                | Narrow(_)
-        )
+        matches!(self, Links(..) | Attributes(..) | Extent(_) | Single(_) | Select(..) | SelectInstances(..))
+            || matches!(self, Collect(..) | Follow { .. } | Reach(_) | Except(..) | Narrow(_))
+    }
+
+    /// Whether it merely reads, so that nothing is lost by trying a quick way first and then running it again.
+    pub fn is_simple(&self) -> bool {
+        match self {
+            Plan::Constant(_) | Plan::Variable(_) | Plan::Extent(_) => true,
+            Plan::Attribute(access) | Plan::Link(access) | Plan::Links(access, _) => access.source.is_simple(),
+            Plan::Cast(source, _) | Plan::Container(source, _) => source.is_simple(),
+            _ => false,
+        }
     }
 }

@@ -1,4 +1,6 @@
 mod corpus;
+mod fuzz;
+mod random;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -6,6 +8,7 @@ use std::sync::LazyLock;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::Environment;
+use crate::ecore::ClassId;
 use crate::model::Model;
 use crate::xmi;
 
@@ -21,3 +24,13 @@ static WORLD: LazyLock<(Environment, Model)> = LazyLock::new(|| {
     let model = xmi::load(&[fixture("world.ecore")], fixture("world.xmi")).unwrap();
     (Environment::new(model.metamodel().clone()), model)
 });
+
+fn class(name: &str) -> ClassId {
+    let metamodel = WORLD.0.metamodel();
+    metamodel.classes().find(|&class| metamodel[class].name == name).unwrap()
+}
+
+/// `WELLFORM_FUZZ_ROUNDS` asks for a longer run of the random tests.
+fn rounds(usual: usize) -> usize {
+    std::env::var("WELLFORM_FUZZ_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
+}

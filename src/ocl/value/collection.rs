@@ -9,6 +9,7 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Value;
+use crate::model::ObjectId;
 use crate::ocl::{CollectionKind, Name};
 
 /// Up to this length, a scan is quicker than a hash table.
@@ -70,9 +71,19 @@ impl<'m> Collection<'m> {
         let scans =
             || self.positions.get().is_none() && self.scans.fetch_add(1, Ordering::Relaxed) < SCANS_BEFORE_TABLE;
         if self.items.len() <= SHORT || scans() {
-            return self.items.iter().position(|item| item == value);
+            return scan(&self.items, value);
         }
         find(self.positions.get_or_init(|| table_of(&self.items)), &self.items, value)
+    }
+
+    /// As [`position`](Collection::position), for an object.
+    #[inline]
+    pub(in crate::ocl) fn position_of(&self, object: ObjectId) -> Option<usize> {
+        if self.items.len() <= SHORT {
+            scan_objects(&self.items, object)
+        } else {
+            self.position(&Value::Object(object))
+        }
     }
 
     /// Whether `value` is an element.
@@ -158,7 +169,7 @@ impl<'m> Distinct<'m> {
     /// Adds `value`, and says whether it was new.
     pub fn insert(&mut self, value: Value<'m>) -> bool {
         let is_new = if self.items.len() <= SHORT {
-            !self.items.contains(&value)
+            scan(&self.items, &value).is_none()
         } else {
             if self.positions.is_empty() {
                 self.positions = table_of(&self.items);
@@ -166,6 +177,9 @@ impl<'m> Distinct<'m> {
             enter(&mut self.positions, &self.items, &value, self.items.len())
         };
         if is_new {
+            if self.items.is_empty() {
+                self.items.reserve(SHORT);
+            }
             self.items.push(value);
         }
         is_new
@@ -194,6 +208,20 @@ impl<'m> FromIterator<Value<'m>> for Distinct<'m> {
     }
 }
 
+#[inline]
+fn scan<'m>(items: &[Value<'m>], value: &Value<'m>) -> Option<usize> {
+    match value {
+        Value::Object(object) => scan_objects(items, *object),
+        _ => items.iter().position(|item| item == value),
+    }
+}
+
+#[inline]
+fn scan_objects(items: &[Value<'_>], object: ObjectId) -> Option<usize> {
+    items.iter().position(|item| item.as_object() == Some(object))
+}
+
+#[inline]
 fn hash(value: &Value<'_>) -> u64 {
     FxBuildHasher.hash_one(value)
 }

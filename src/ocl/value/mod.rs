@@ -205,8 +205,16 @@ impl From<Truth> for Value<'_> {
 impl PartialEq for Value<'_> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
+        match self {
+            Value::Object(object) => other.as_object() == Some(*object),
+            _ => self.equals_by_content(other),
+        }
+    }
+}
+
+impl Value<'_> {
+    fn equals_by_content(&self, other: &Self) -> bool {
         match (self, other) {
-            (Value::Object(a), Value::Object(b)) => a == b,
             (Value::String(a), Value::String(b)) => **a == **b,
             (Value::Integer(a), Value::Integer(b)) | (Value::Date(a), Value::Date(b)) => a == b,
             (Value::Enum(a), Value::Enum(b)) => a == b,

@@ -66,6 +66,7 @@ impl Indexes<'_> {
         }
     }
 
+    #[inline(never)]
     fn positions_in(&self, objects: &[ObjectId]) -> Option<Rc<FxHashMap<ObjectId, u32>>> {
         let mut all = self.positions.borrow_mut();
         let table = all.entry(objects.as_ptr().addr()).or_default();
@@ -102,13 +103,16 @@ impl Index<'_> {
 }
 
 impl<'m> Run<'_, 'm> {
+    #[inline(never)]
     pub(super) fn narrow(
         &self,
         narrowing: &Narrowing,
         scope: &Scope<'_, 'm>,
         consumer: &mut Consumer<'_, 'm>,
     ) -> Option<CollectionKind> {
-        let Some(index) = self.index(narrowing, scope) else { return self.each(&narrowing.source, scope, consumer) };
+        let Some(index) = (self.model.id_limit() > SHORT_LOOP).then(|| self.index(narrowing, scope)).flatten() else {
+            return self.each(&narrowing.source, scope, consumer);
+        };
         if self.any_decides(&narrowing.guards, scope) {
             return Some(index.kind);
         }

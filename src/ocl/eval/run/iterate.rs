@@ -1,8 +1,12 @@
 //! The consumers of streams that give a value.
 
-use super::stream::{Flow, Whole};
+use smallvec::SmallVec;
+
+use super::atom::Seen;
+use super::stream::{Consumer, Flow, Whole, objects};
 use super::{Item, Run, Scope};
-use crate::ocl::eval::plan::{Loop, Plan};
+use crate::model::ObjectId;
+use crate::ocl::eval::plan::{Access, Loop, Plan};
 use crate::ocl::value::Distinct;
 use crate::ocl::{CollectionKind, Value, library};
 
@@ -18,10 +22,10 @@ impl<'m> Run<'_, 'm> {
         })
     }
 
-    pub(super) fn count(&self, [item, source]: &[Plan; 2], scope: &Scope<'_, 'm>) -> Option<usize> {
+    pub(super) fn count(&self, [source, item]: &[Plan; 2], scope: &Scope<'_, 'm>) -> Option<usize> {
         self.lend(item, scope, |wanted| {
             let mut count = 0;
-            self.each(source, &scope.with(wanted), |item| {
+            self.each(source, scope, |item| {
                 count += usize::from(item.equals(wanted));
                 Some(Flow::More)
             })?;
@@ -82,6 +86,30 @@ impl<'m> Run<'_, 'm> {
             }
         }
         self.budget.admit(reached.into_value(CollectionKind::new(kind.is_ordered(), true)))
+    }
+
+    /// As [`closure`](Run::closure), along one reference.
+    #[inline(never)]
+    pub(super) fn reach(
+        &self,
+        access: &Access,
+        scope: &Scope<'_, 'm>,
+        consumer: &mut Consumer<'_, 'm>,
+    ) -> Option<CollectionKind> {
+        let (mut reached, mut pending) = (Seen::new(), SmallVec::<[ObjectId; 16]>::new());
+        let kind = self.each(&access.source, scope, |item| {
+            let mut next = Some(item.as_object()?);
+            while let Some(object) = next {
+                if reached.insert(object) {
+                    for &target in self.targets(object, &access.slots)?.iter().rev() {
+                        pending.push(target);
+                    }
+                }
+                next = pending.pop();
+            }
+            Some(Flow::More)
+        })?;
+        self.feed(objects(&reached.list), consumer).map(|_| CollectionKind::new(kind.is_ordered(), true))
     }
 
     /// Pushes the elements so that the first is on top.

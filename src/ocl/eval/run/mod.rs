@@ -3,6 +3,7 @@
 //! A plan can be asked for a value, an object, a condition or its elements. Each way handles the plans that it can
 //! answer without making a [`Value`], and falls back on [`Run::value`] for the rest.
 
+mod atom;
 mod condition;
 mod index;
 mod iterate;
@@ -15,7 +16,7 @@ use smallvec::SmallVec;
 pub(super) use index::Indexes;
 
 use super::Evaluator;
-use super::plan::{Access, CacheKey, Compiled, Function, Plan};
+use super::plan::{Access, CacheKey, Compiled, Function, Plan, Slots};
 use crate::model::{Datum, Model, ObjectId};
 use crate::ocl::limits::{Budget, Limit, MAX_ELEMENTS};
 use crate::ocl::{CollectionKind, Truth, Type, Value, library};
@@ -33,6 +34,11 @@ impl<'s, 'm> Item<'s, 'm> {
         value.as_object().map_or(Item::Other(value), Item::Object)
     }
 
+    #[inline(always)]
+    fn as_object(self) -> Option<ObjectId> {
+        if let Item::Object(object) = self { Some(object) } else { None }
+    }
+
     #[inline]
     fn to_value(self) -> Value<'m> {
         match self {
@@ -41,7 +47,7 @@ impl<'s, 'm> Item<'s, 'm> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn equals(self, other: Item<'_, 'm>) -> bool {
         match (self, other) {
             (Item::Object(a), Item::Object(b)) => a == b,
@@ -113,7 +119,10 @@ impl<'r, 'm> Run<'r, 'm> {
         }
         match scope.binding {
             Binding::Given(item) => Some(item),
-            Binding::OnDemand(cell, plan) => self.demand(cell, plan, scope.outer?).map(Item::of),
+            Binding::OnDemand(cell, plan) => match cell.get() {
+                Some(known) => known.as_ref().map(Item::of),
+                None => self.demand(cell, plan, scope.outer?).map(Item::of),
+            },
         }
     }
 
@@ -130,27 +139,35 @@ impl<'r, 'm> Run<'r, 'm> {
     /// Lends the value of a plan, which spares a copy of a constant or a variable.
     #[inline(always)]
     fn lend<T>(&self, plan: &Plan, scope: &Scope<'_, 'm>, user: impl FnOnce(Item<'_, 'm>) -> Option<T>) -> Option<T> {
-        let mut owned = None;
-        user(match plan {
+        let item = match plan {
             Plan::Variable(index) => self.variable(*index, scope)?,
             Plan::Constant(value) => Item::Other(value),
             Plan::Link(access) => self.link(access, scope)?.map_or(Item::Other(&Value::Null), Item::Object),
-            _ => Item::of(owned.insert(self.value(plan, scope)?)),
-        })
+            _ => return self.lend_computed(plan, scope, user),
+        };
+        user(item)
+    }
+
+    #[inline(never)]
+    fn lend_computed<T>(
+        &self,
+        plan: &Plan,
+        scope: &Scope<'_, 'm>,
+        user: impl FnOnce(Item<'_, 'm>) -> Option<T>,
+    ) -> Option<T> {
+        user(Item::of(&self.value(plan, scope)?))
     }
 
     /// The object that a plan gives; anything else, `null` too, counts as invalid.
     #[inline(always)]
     fn object(&self, plan: &Plan, scope: &Scope<'_, 'm>) -> Option<ObjectId> {
         match plan {
-            Plan::Variable(index) => match self.variable(*index, scope)? {
-                Item::Object(object) => Some(object),
-                Item::Other(_) => None,
-            },
+            Plan::Variable(index) => self.variable(*index, scope)?.as_object(),
             _ => self.computed_object(plan, scope),
         }
     }
 
+    #[inline(never)]
     fn computed_object(&self, plan: &Plan, scope: &Scope<'_, 'm>) -> Option<ObjectId> {
         match plan {
             Plan::Link(access) => self.link(access, scope)?,
@@ -162,13 +179,13 @@ impl<'r, 'm> Run<'r, 'm> {
     }
 
     #[inline(always)]
-    fn owner(&self, access: &Access, scope: &Scope<'_, 'm>) -> Option<ObjectId> {
-        self.object(&access.source, scope).filter(|&object| self.model.is_kind_of(object, access.owner))
+    fn targets(&self, object: ObjectId, slots: &Slots) -> Option<&'m [ObjectId]> {
+        Some(self.model.targets_at(object, slots.of(self.model, object)?))
     }
 
     #[inline(always)]
     fn links(&self, access: &Access, scope: &Scope<'_, 'm>) -> Option<&'m [ObjectId]> {
-        Some(self.model.targets(self.owner(access, scope)?, access.feature))
+        self.targets(self.object(&access.source, scope)?, &access.slots)
     }
 
     #[inline(always)]
@@ -178,7 +195,8 @@ impl<'r, 'm> Run<'r, 'm> {
 
     #[inline(always)]
     fn datum(&self, access: &Access, scope: &Scope<'_, 'm>) -> Option<Datum> {
-        Some(self.model.value(self.owner(access, scope)?, access.feature))
+        let object = self.object(&access.source, scope)?;
+        Some(self.model.value_at(object, access.slots.of(self.model, object)?))
     }
 
     #[inline]

@@ -4,8 +4,9 @@
 //! whole, so a stream still runs to its end unless it is known that nothing can fail.
 
 use super::{Item, Run, Scope};
+use crate::ecore::ClassId;
 use crate::model::ObjectId;
-use crate::ocl::eval::plan::{Loop, Plan};
+use crate::ocl::eval::plan::{Access, Loop, Plan};
 use crate::ocl::limits::{Limit, MAX_ELEMENTS};
 use crate::ocl::{Collection, CollectionKind, Value};
 
@@ -65,6 +66,18 @@ impl<'m> Run<'_, 'm> {
         Some(Flow::More)
     }
 
+    #[inline(always)]
+    pub(super) fn feed_whole(
+        &self,
+        items: Whole<'_, 'm>,
+        consumer: impl FnMut(Item<'_, 'm>) -> Option<Flow>,
+    ) -> Option<Flow> {
+        match items {
+            Whole::Stored(stored) => self.feed(objects(stored), consumer),
+            Whole::Computed(items) => self.feed(items.iter().map(Item::of), consumer),
+        }
+    }
+
     fn each_computed(
         &self,
         plan: &Plan,
@@ -75,9 +88,27 @@ impl<'m> Run<'_, 'm> {
             Plan::Select(each, keep) => self.select(each, *keep, scope, consumer),
             Plan::Collect(each, flattens) => self.collect(each, *flattens, scope, consumer),
             Plan::Narrow(narrowing) => self.narrow(narrowing, scope, consumer),
+            Plan::Follow { access, is_total } => self.follow(access, *is_total, scope, consumer),
+            Plan::Reach(access) => self.reach(access, scope, consumer),
+            _ => self.each_other(plan, scope, consumer),
+        }
+    }
+
+    #[inline(never)]
+    fn each_other(
+        &self,
+        plan: &Plan,
+        scope: &Scope<'_, 'm>,
+        consumer: &mut Consumer<'_, 'm>,
+    ) -> Option<CollectionKind> {
+        match plan {
             Plan::Attributes(access, kind) => {
-                let values =
-                    self.model.values(self.owner(access, scope)?, access.feature).iter().map(|&datum| self.read(datum));
+                let object = self.object(&access.source, scope)?;
+                let values = self
+                    .model
+                    .values_at(object, access.slots.of(self.model, object)?)
+                    .iter()
+                    .map(|&datum| self.read(datum));
                 let values = Value::collection(*kind, values.collect::<Option<Vec<_>>>()?);
                 self.feed(values.as_collection()?.iter().map(Item::of), consumer).map(|_| *kind)
             }
@@ -119,6 +150,7 @@ impl<'m> Run<'_, 'm> {
         self.each(source, scope, |item| if keeps(item) { consumer(item) } else { Some(Flow::More) })
     }
 
+    #[inline(never)]
     fn select(
         &self,
         each: &Loop,
@@ -135,6 +167,26 @@ impl<'m> Run<'_, 'm> {
         })
     }
 
+    #[inline(never)]
+    fn follow(
+        &self,
+        access: &Access,
+        is_total: bool,
+        scope: &Scope<'_, 'm>,
+        consumer: &mut Consumer<'_, 'm>,
+    ) -> Option<CollectionKind> {
+        let mut flow = Flow::More;
+        let kind = self.each(&access.source, scope, |item| {
+            let targets = self.targets(item.as_object()?, &access.slots)?;
+            if flow == Flow::More {
+                flow = self.feed(objects(targets), &mut *consumer)?;
+            }
+            Flow::until(flow == Flow::Enough && is_total)
+        });
+        kind.map(CollectionKind::collected)
+    }
+
+    #[inline(never)]
     fn collect(
         &self,
         each: &Loop,
@@ -186,7 +238,7 @@ impl<'m> Run<'_, 'm> {
         self.budget.require(elements <= MAX_ELEMENTS, Limit::Elements).map(|()| Flow::More)
     }
 
-    #[inline]
+    #[inline(always)]
     fn computed<T>(
         &self,
         plan: &Plan,
@@ -196,7 +248,7 @@ impl<'m> Run<'_, 'm> {
         self.lend(plan, scope, |item| if let Item::Other(Value::Collection(items)) = item { user(items) } else { None })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn whole<T>(
         &self,
         plan: &Plan,
@@ -234,15 +286,21 @@ impl<'m> Run<'_, 'm> {
         }
     }
 
-    pub(super) fn extent_size(&self, class: crate::ecore::ClassId) -> usize {
+    pub(super) fn extent_size(&self, class: ClassId) -> usize {
         self.model.metamodel().layout(class).descendants.iter().map(|&class| self.model.extent(class).len()).sum()
     }
 
     /// Where `wanted` first occurs, from 0.
+    #[inline(always)]
     pub(super) fn position(&self, plan: &Plan, wanted: Item<'_, 'm>, scope: &Scope<'_, 'm>) -> Option<Option<usize>> {
         if matches!(plan, Plan::Links(..)) || !plan.is_stream() {
             return self.whole(plan, scope, |items| Some(self.position_in(items, wanted)));
         }
+        self.position_in_stream(plan, wanted, scope)
+    }
+
+    #[inline(never)]
+    fn position_in_stream(&self, plan: &Plan, wanted: Item<'_, 'm>, scope: &Scope<'_, 'm>) -> Option<Option<usize>> {
         let (mut passed, mut is_found) = (0, false);
         self.each_computed(plan, scope, &mut |item| {
             is_found = item.equals(wanted);
@@ -252,18 +310,18 @@ impl<'m> Run<'_, 'm> {
         Some(is_found.then_some(passed))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn position_in(&self, items: Whole<'_, 'm>, wanted: Item<'_, 'm>) -> Option<usize> {
         match (items, wanted) {
             (Whole::Stored(objects), Item::Object(object)) => self.evaluator.indexes.position(objects, object),
             (Whole::Stored(_), Item::Other(_)) => None,
-            (Whole::Computed(items), Item::Object(object)) => items.position(&Value::Object(object)),
+            (Whole::Computed(items), Item::Object(object)) => items.position_of(object),
             (Whole::Computed(items), Item::Other(value)) => items.position(value),
         }
     }
 }
 
 #[inline]
-fn objects<'s, 'm: 's>(objects: &[ObjectId]) -> impl Iterator<Item = Item<'s, 'm>> {
+pub(super) fn objects<'s, 'm: 's>(objects: &[ObjectId]) -> impl Iterator<Item = Item<'s, 'm>> {
     objects.iter().map(|&object| Item::Object(object))
 }
