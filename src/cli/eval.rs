@@ -1,6 +1,6 @@
 //! `wellform eval`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{ValueEnum, ValueHint};
 
@@ -53,10 +53,18 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<Status> {
+    if !args.model.is_file() {
+        let error = Diagnostic::error("this is no file").at(Place::file(&args.model));
+        return Err(if Path::new(&args.expression).is_file() {
+            error.with_help("the expression comes before the model")
+        } else {
+            error
+        });
+    }
     let request = Request { metamodels: args.metamodels.files, rules: args.rules, ..Request::under(&args.model) };
     let mut project = Project::open(&request)?;
     let files = project.files().to_vec();
-    let loaded = project.load(&files[..usize::from(args.model.is_file()).min(files.len())]).pop();
+    let loaded = project.load(&files).pop();
     terminal::complain(project.diagnostics());
     let no_model = || Diagnostic::error("this is no model file").at(Place::file(&args.model));
     let loaded = loaded.ok_or_else(|| no_model().with_help("to query a metamodel, add `--metamodel ecore`"))??;

@@ -90,6 +90,12 @@ impl Environment {
         self.metamodel.is_stored(feature) && !self.table.derivations.contains_key(&feature)
     }
 
+    /// Whether a file may give the feature a value, which then wins over any expression for it.
+    pub(super) fn is_settable(&self, feature: FeatureId) -> bool {
+        let feature = &self.metamodel[feature];
+        !feature.derived && !feature.transient && feature.changeable
+    }
+
     /// Whether the feature's value is stored, or computed in OCL from what can be known.
     pub fn is_knowable(&self, feature: FeatureId) -> bool {
         let read = || Expr::this(self.metamodel[feature].owner).navigate(&self.metamodel, feature);

@@ -18,7 +18,7 @@ mod types;
 mod unfold;
 mod value;
 
-pub(crate) use check::{Invariant, Linked, OCL_SOURCE, ocl_details};
+pub(crate) use check::{ECORE_SOURCE, Invariant, Linked, OCL_SOURCE, ocl_details};
 pub use environment::{Definition, DefinitionId, Environment};
 pub use escape::{escape_name, quote};
 pub use eval::{Compiled, Evaluator};

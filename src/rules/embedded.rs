@@ -5,10 +5,7 @@ use super::mark::{Provenance, Standing, embedded_standing};
 use super::read::Found;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ecore::{Annotation, ClassId, Classifier, Detail, Metamodel, Operation};
-use crate::ocl::{Environment, Type, ocl_details};
-
-/// The source of the annotations that list a class's constraints and a package's delegates.
-pub(super) const ECORE_SOURCE: &str = "http://www.eclipse.org/emf/2002/Ecore";
+use crate::ocl::{ECORE_SOURCE, Environment, Type, ocl_details};
 
 /// After an invariant's name, this makes the key of its message.
 pub(super) const MESSAGE_SUFFIX: &str = "$message";

@@ -8,7 +8,7 @@ use super::mark::Stanza;
 use super::{BrokenRule, Documents, Origin, Rule, RuleSet, embedded};
 use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::ecore::{ClassId, Metamodel};
-use crate::ocl::{ClauseKind, Environment, Expr, Invariant, Type};
+use crate::ocl::{ClauseKind, Environment, Expr, Invariant, Op, Type};
 
 /// An invariant as it was found, before it is known whether it can run.
 pub(super) struct Found {
@@ -100,6 +100,11 @@ impl RuleSet {
                 return self.broken.push(BrokenRule { name, context, origin, reason });
             }
         };
+        let message = message.filter(|message| environment.reads(message).unknown.is_none());
+        // A tuple with an invalid part is invalid, so such a message breaks the rule, whatever its condition gives.
+        let fallible = message.iter().filter(|message| !environment.is_never_invalid(message));
+        let body = fallible
+            .fold(body, |body, message| body.and(&message.call(environment.metamodel(), Op::OclIsInvalid, []).not()));
         let namesakes = seen.entry((context, name.clone())).or_default();
         let file = |place: &Option<Place>| place.as_ref().map(|place| place.path.clone());
         if namesakes.iter().any(|(other, at)| *other == body && file(at) != file(&place)) {
@@ -117,7 +122,6 @@ impl RuleSet {
             self.diagnostics.push(Diagnostic { place: place.clone(), ..Diagnostic::warning(message) });
         }
         namesakes.push((body.clone(), place.clone()));
-        let message = message.filter(|message| environment.reads(message).unknown.is_none());
         self.rules.push(Rule {
             message,
             severity,

@@ -34,11 +34,9 @@ impl Checker<'_> {
     /// A call with no source.
     pub(super) fn bare_call(&mut self, reference: &Reference, arguments: &Arguments) -> Result<Expr> {
         let mut sources = self.implicit_sources();
-        sources.extend(self.static_source(reference));
         if !reference.prefix.is_empty() {
             // The named type comes first, for `Person::allInstances()` and static definitions.
-            self.namespace.ty(self.metamodel, self.source, &reference.prefix)?;
-            sources.rotate_right(1);
+            sources.insert(0, Expr::type_literal(self.namespace.ty(self.metamodel, self.source, &reference.prefix)?));
         }
         self.call_on(&sources, &reference.name, arguments)
     }
@@ -65,7 +63,12 @@ impl Checker<'_> {
         } else {
             source.call(self.metamodel, Op::OclAsSet, [])
         };
-        let values = self.arguments(word, arguments)?;
+        // The body of a misspelt iterator has names that mean nothing outside one.
+        let is_known =
+            is_on_collection || TypeOp::named(&word.text).next().is_some() || !arguments.variables.is_empty();
+        let values = self
+            .arguments(word, arguments)
+            .map_err(|error| if is_known { error } else { self.no_operation(&source, true, word, &[]) })?;
         self.try_call(&source, true, word, &values)?.ok_or_else(|| self.no_operation(&source, true, word, &values))
     }
 
@@ -161,6 +164,11 @@ impl Checker<'_> {
 
     /// A call of the definition that fits best or, with no `arguments`, the reading of one.
     pub(super) fn defined(&self, source: &Expr, word: &Word, arguments: Option<&[Expr]>) -> Option<Expr> {
+        let of_class = || self.defined_on(&Expr::type_literal(source.ty().clone()), word, arguments);
+        self.defined_on(source, word, arguments).or_else(|| source.ty().is_object().then(of_class)?)
+    }
+
+    fn defined_on(&self, source: &Expr, word: &Word, arguments: Option<&[Expr]>) -> Option<Expr> {
         let environment = self.environment;
         let given = arguments.unwrap_or_default();
         let candidates = environment.named(&word.text).filter(|&id| {

@@ -174,12 +174,12 @@ impl Environment {
             (kind, Subject::Member { path, .. }) => {
                 let feature = self.feature_in(site, &path[path.len() - 1])?;
                 let is_initial = matches!(kind, ClauseKind::Initial);
-                let is_wanted =
-                    !is_initial || (self.metamodel[feature].derived && !self.table.derivations.contains_key(&feature));
-                Ok(is_wanted
-                    .then(|| self.declare_derivation(feature, site.ty.clone()))
-                    .flatten()
-                    .map(|id| (id, Vec::new())))
+                let is_wanted = if is_initial {
+                    self.metamodel[feature].derived && !self.table.derivations.contains_key(&feature)
+                } else {
+                    !self.is_settable(feature)
+                };
+                Ok(is_wanted.then(|| (self.declare_derivation(feature, site.ty.clone()), Vec::new())))
             }
         }
     }
@@ -202,8 +202,10 @@ impl Environment {
                     .class()
                     .filter(|_| definition.parameters.is_none())
                     .and_then(|class| self.metamodel.feature_named(class, &name.text));
-                let derivation = feature.and_then(|feature| self.declare_derivation(feature, site.ty.clone()));
-                Ok(derivation.unwrap_or_else(|| self.declare(definition, None)))
+                Ok(match feature.filter(|&feature| !self.is_settable(feature)) {
+                    Some(feature) => self.declare_derivation(feature, site.ty.clone()),
+                    None => self.declare(definition, None),
+                })
             }
         }
     }
@@ -244,12 +246,9 @@ impl Environment {
         }
     }
 
-    /// The definition that computes `feature` for objects of `context`, unless files store its value.
-    pub(super) fn declare_derivation(&mut self, id: FeatureId, context: Type) -> Option<DefinitionId> {
+    /// The definition that computes `feature` for objects of `context`.
+    pub(super) fn declare_derivation(&mut self, id: FeatureId, context: Type) -> DefinitionId {
         let feature = &self.metamodel[id];
-        if !feature.derived && !feature.transient && feature.changeable {
-            return None;
-        }
         let known = self
             .table
             .derivations
@@ -262,7 +261,7 @@ impl Environment {
             (feature.name.as_str().into(), Type::of_feature(&self.metamodel, id), feature.place.clone());
         let definition =
             Definition { name, context, parameters: None, ty, body: None, error: None, place, document: None };
-        Some(known.unwrap_or_else(|| self.declare(definition, Some(id))))
+        known.unwrap_or_else(|| self.declare(definition, Some(id)))
     }
 
     fn invariant(

@@ -8,6 +8,9 @@ use crate::ecore::{Annotation, Classifier, Detail, Metamodel, Multiplicity, Oper
 use crate::ocl::syntax::{Document, Source, parse_expression};
 use crate::ocl::{Definition, DefinitionId, Environment, Expr, Type, Variable};
 
+/// The source of the annotations that list a class's constraints and a package's delegates.
+pub const ECORE_SOURCE: &str = "http://www.eclipse.org/emf/2002/Ecore";
+
 /// The source of OCL annotations. A suffix such as `/Pivot` may name an engine.
 pub const OCL_SOURCE: &str = "http://www.eclipse.org/emf/2002/Ecore/OCL";
 
@@ -65,10 +68,13 @@ impl Environment {
                 bodies.extend(body_in(&operation.annotations, &["body"]).map(|detail| (id, detail)));
             }
             for &feature in &metamodel[class].features {
-                if let Some(detail) =
-                    body_in(&metamodel[feature].annotations, &["derivation", "derive", "get", "initial"])
-                {
-                    bodies.extend(self.declare_derivation(feature, Type::Class(class)).map(|id| (id, detail)));
+                let detail = body_in(&metamodel[feature].annotations, &["derivation", "derive", "get", "initial"]);
+                // EMF fills in a feature that was not set only if the package asks for that.
+                let delegates = || {
+                    Annotation::find(&metamodel[metamodel[class].package].annotations, ECORE_SOURCE, "settingDelegates")
+                };
+                if let Some(detail) = detail.filter(|_| !self.is_settable(feature) || delegates().is_some()) {
+                    bodies.push((self.declare_derivation(feature, Type::Class(class)), detail));
                 }
             }
         }

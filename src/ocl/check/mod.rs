@@ -11,7 +11,7 @@ mod navigate;
 mod operator;
 
 pub use document::{Invariant, Linked};
-pub use embedded::{OCL_SOURCE, ocl_details};
+pub use embedded::{ECORE_SOURCE, OCL_SOURCE, ocl_details};
 pub(super) use namespace::Namespace;
 pub(super) use navigate::opposite_name;
 

@@ -44,7 +44,11 @@ impl Checker<'_> {
                 _ => None,
             })
         };
-        let of_class = || self.defined(&self.static_source(reference)?, &reference.name, None);
+        let of_class = || {
+            let class =
+                self.namespace.find_type(self.metamodel, Some(&reference.prefix).filter(|path| !path.is_empty())?)?;
+            self.defined(&Expr::type_literal(class), &reference.name, None)
+        };
         let opposite = || sources.iter().find_map(|source| self.opposite(source, reference).ok()?);
         value
             .or_else(constant)
@@ -66,14 +70,6 @@ impl Checker<'_> {
         self.self_name.filter(|name| word.is(&name.text)).map(|_| self.this.clone())
     }
 
-    /// The type whose `static def` a reference may mean.
-    pub(super) fn static_source(&self, reference: &Reference) -> Option<Expr> {
-        match &reference.prefix[..] {
-            [] => Some(Expr::type_literal(self.this.ty().clone())),
-            prefix => self.namespace.find_type(self.metamodel, prefix).map(Expr::type_literal),
-        }
-    }
-
     fn unknown_name(&self, reference: &Reference, sources: &[Expr]) -> Diagnostic {
         let word = &reference.name;
         if !reference.prefix.is_empty() {
@@ -82,7 +78,11 @@ impl Checker<'_> {
         let error = self.source.error(word.at, format!("unknown name `{}`", word.text));
         let mut known: Vec<_> = sources.iter().flat_map(|source| self.member_names(source.ty())).collect();
         known.extend(self.locals.iter().filter_map(|local| local.variable.name.as_deref()));
-        known.extend(self.namespace.names(self.metamodel).chain(["true", "false", "null", "self"]));
+        known.extend(["true", "false", "null", "self"]);
+        let is_capitalised = |name: &str| name.starts_with(char::is_uppercase);
+        known.extend(
+            self.namespace.names(self.metamodel).filter(|name| is_capitalised(name) == is_capitalised(&word.text)),
+        );
         match full_name(self.metamodel, &word.text) {
             _ if word.is("this") => error.with_help("did you mean `self`?"),
             _ if known.contains(&&*word.text) => {

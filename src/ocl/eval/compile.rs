@@ -145,11 +145,26 @@ impl Compiler<'_> {
     }
 
     fn property(&mut self, source: &Expr, feature: FeatureId, ty: &Type) -> Plan {
-        if self.environment.derivation(feature).is_some() {
-            return Plan::Function(self.callees.insert_full(Callee::Feature(feature)).0, vec![self.plan(source)]);
+        let source = self.plan(source);
+        if self.environment.derivation(feature).is_none() {
+            return self.stored(source, feature, ty);
         }
+        let function = self.callees.insert_full(Callee::Feature(feature)).0;
+        if !self.environment.is_settable(feature) {
+            return Plan::Function(function, vec![source]);
+        }
+        let object = || Plan::Variable(0);
+        let choice = [
+            Plan::IsSet(Box::new(object()), feature),
+            self.stored(object(), feature, ty),
+            Plan::Function(function, vec![object()]),
+        ];
+        Plan::Let(Box::new([source, Plan::If(Box::new(choice))]))
+    }
+
+    fn stored(&self, source: Plan, feature: FeatureId, ty: &Type) -> Plan {
         let declared = &self.environment.metamodel()[feature];
-        let access = Access { source: self.boxed(source), slots: Slots::new(self.environment.metamodel(), feature) };
+        let access = Access { source: Box::new(source), slots: Slots::new(self.environment.metamodel(), feature) };
         match (declared.is_reference(), declared.is_many()) {
             (true, true) => Plan::Links(access, ty.kind()),
             (true, false) => Plan::Link(access),

@@ -149,6 +149,7 @@ pub(super) enum Plan {
     CompareSimple(BinaryOp, Box<[Plan; 2]>),
     /// Compares the size of a collection with a constant.
     SizeIs(Box<Plan>, BinaryOp, usize),
+    IsSet(Box<Plan>, FeatureId),
     IsUndefined(Box<Plan>),
     IsInvalid(Box<Plan>),
     /// With `true`, a subtype does not count.

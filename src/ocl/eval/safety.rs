@@ -20,6 +20,13 @@ pub(super) struct Knowledge<'e> {
     pub variables: Vec<Safety>,
 }
 
+impl Environment {
+    /// Whether it is plain to see that `expr`, which has no free variables, cannot be `invalid`.
+    pub fn is_never_invalid(&self, expr: &Expr) -> bool {
+        Knowledge { environment: self, variables: Vec::new() }.is_valid(expr)
+    }
+}
+
 impl Knowledge<'_> {
     pub fn of(&mut self, expr: &Expr) -> Safety {
         let is_defined = match expr.kind() {
@@ -31,6 +38,7 @@ impl Knowledge<'_> {
             ExprKind::Not(operand) => self.is_condition(operand),
             ExprKind::Binary(op, left, right) => self.is_defined_binary(*op, left, right),
             ExprKind::Call(Op::OclIsUndefined | Op::OclIsInvalid, ..) => true,
+            ExprKind::Call(Op::ToString, source, _) => self.is_valid(source),
             ExprKind::Call(Op::Size | Op::IsEmpty | Op::NotEmpty | Op::Includes | Op::Excludes, ..)
             | ExprKind::TypeCall(
                 TypeOp::IsKindOf | TypeOp::IsTypeOf | TypeOp::SelectByKind | TypeOp::SelectByType,
@@ -75,8 +83,10 @@ impl Knowledge<'_> {
             BinaryOp::Equal | BinaryOp::NotEqual => self.is_valid(left) && self.is_valid(right),
             _ if op.is_logical() => self.is_condition(left) && self.is_condition(right),
             _ => {
-                op.is_comparison()
-                    && [left, right].iter().all(|side| side.ty().is_number() && self.of(side) == Safety::Defined)
+                let fits = |ty: &Type| {
+                    if op.is_comparison() { ty.is_number() } else { op == BinaryOp::Add && *ty == Type::String }
+                };
+                [left, right].iter().all(|side| fits(side.ty()) && self.of(side) == Safety::Defined)
             }
         }
     }

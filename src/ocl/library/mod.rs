@@ -8,8 +8,9 @@ mod string;
 use std::cmp::Ordering;
 
 use super::limits::Budget;
+use super::value::date_type;
 use super::{BinaryOp, CollectionKind, Op, Type, Value};
-use crate::ecore::{Classifier, Metamodel, Primitive};
+use crate::ecore::Primitive;
 use crate::model::{Model, ObjectId};
 pub(super) use pattern::is_valid_pattern;
 
@@ -46,6 +47,7 @@ pub(super) fn call<'m>(
         (Op::OclAsSet, ..) => Value::listing(CollectionKind::Set, vec![source.clone()]),
         (Op::OclType, ..) => Value::Type(type_of(model, source)),
         (Op::ToString, Value::String(_), _) => source.clone(),
+        (Op::ToString, Value::Decimal(real), _) => Value::string(real.to_plain_string()),
         (Op::ToString, ..) => {
             Value::string(source.display(metamodel, &|object| metamodel[model.class_of(object)].name.clone()))
         }
@@ -73,7 +75,7 @@ fn type_of(model: &Model, value: &Value<'_>) -> Type {
         Value::Real(_) | Value::Decimal(_) => Type::Real,
         Value::Unlimited => Type::UnlimitedNatural,
         Value::String(_) => Type::String,
-        Value::Date(_) => date_type(metamodel),
+        Value::Date(_) => date_type(metamodel).map_or(Type::Any, Type::Data),
         Value::Enum(literal) => Type::Enum(metamodel[*literal].owner),
         Value::Object(object) => Type::Class(model.class_of(*object)),
         Value::Collection(items) => {
@@ -85,11 +87,6 @@ fn type_of(model: &Model, value: &Value<'_>) -> Type {
         }
         Value::Type(ty) => Type::Meta(ty.clone().into()),
     }
-}
-
-fn date_type(metamodel: &Metamodel) -> Type {
-    let date = metamodel.data_types().find(|&data_type| metamodel[data_type].primitive == Primitive::Date);
-    date.map_or(Type::Any, |date| Type::of_classifier(metamodel, Classifier::Data(date)))
 }
 
 /// `value.oclIsTypeOf(ty)` if `exactly`, and otherwise `value.oclIsKindOf(ty)`.

@@ -1,7 +1,7 @@
 //! Values as text.
 
 use super::Value;
-use crate::ecore::Metamodel;
+use crate::ecore::{DataTypeId, Metamodel, Primitive, Scalar};
 use crate::model::ObjectId;
 use crate::ocl::{escape_name, quote};
 
@@ -17,7 +17,10 @@ impl Value<'_> {
             Value::Real(value) => with_point(value.to_string()),
             Value::Decimal(value) => with_point(value.to_plain_string()),
             Value::Unlimited => "*".into(),
-            Value::Date(milliseconds) => milliseconds.to_string(),
+            Value::Date(milliseconds) => match date_type(metamodel) {
+                Some(date) => metamodel.print_value(date, Scalar::Date(*milliseconds)).into(),
+                None => milliseconds.to_string(),
+            },
             Value::Enum(literal) => {
                 format!("{}::{}", metamodel[metamodel[*literal].owner].name, metamodel[*literal].name)
             }
@@ -37,6 +40,11 @@ impl Value<'_> {
             Value::Type(ty) => ty.name(metamodel),
         }
     }
+}
+
+/// `EDate`. A value does not know which type of date it has.
+pub(in crate::ocl) fn date_type(metamodel: &Metamodel) -> Option<DataTypeId> {
+    metamodel.data_types().find(|&data_type| metamodel[data_type].primitive == Primitive::Date)
 }
 
 fn with_point(digits: String) -> String {

@@ -15,6 +15,7 @@ use bigdecimal::num_bigint::BigInt;
 
 pub(super) use collection::Distinct;
 pub use collection::{Collection, Tuple};
+pub(super) use display::date_type;
 
 use super::{CollectionKind, Name, Type};
 use crate::ecore::{LiteralId, Scalar};
@@ -40,7 +41,7 @@ pub enum Value<'m> {
     String(Text<'m>),
     /// An integer that `Integer` cannot hold.
     BigInteger(Arc<BigInt>),
-    /// A real that `Real` cannot hold.
+    /// A real that `Real` cannot hold, or an `EBigDecimal` with its scale.
     Decimal(Arc<BigDecimal>),
     Collection(Arc<Collection<'m>>),
     Tuple(Arc<Tuple<'m>>),
@@ -182,7 +183,9 @@ impl<'m> From<Scalar<&'m str>> for Value<'m> {
             Scalar::Real(value) if value.is_finite() => Value::Real(value),
             Scalar::Real(_) => Value::Invalid,
             Scalar::BigInt(digits) => number::parse_integer(digits).unwrap_or(Value::Invalid),
-            Scalar::Decimal(digits) => number::parse_real(digits).unwrap_or(Value::Invalid),
+            Scalar::Decimal(digits) => {
+                number::parse_decimal(digits).map_or(Value::Invalid, |real| Value::Decimal(real.into()))
+            }
             Scalar::Text(text) => Value::String(Text::Borrowed(text)),
             Scalar::Date(value) => Value::Date(value),
             Scalar::Literal(literal) => Value::Enum(literal),

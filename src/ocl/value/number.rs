@@ -64,9 +64,14 @@ pub fn parse_integer<'m>(text: &str) -> Option<Value<'m>> {
 
 /// A decimal with an optional sign and exponent.
 pub fn parse_real<'m>(text: &str) -> Option<Value<'m>> {
+    parse_decimal(text).map(from_decimal)
+}
+
+/// The same, with its scale.
+pub fn parse_decimal(text: &str) -> Option<BigDecimal> {
     let is_plain = text.len() as u64 <= MAX_DIGITS && !text.contains('_');
     let value = is_plain.then(|| BigDecimal::from_str(text).ok())??;
-    (value.fractional_digit_count().unsigned_abs() <= MAX_DIGITS).then(|| from_decimal(value))
+    (value.fractional_digit_count().unsigned_abs() <= MAX_DIGITS).then_some(value)
 }
 
 pub fn is_number(value: &Value<'_>) -> bool {
@@ -94,7 +99,10 @@ pub fn hash<H: Hasher>(value: &Value<'_>, state: &mut H) {
             let decimal = to_decimal(value).unwrap_or_default().normalized();
             match decimal.is_integer().then(|| decimal.to_i64()).flatten() {
                 Some(integer) => integer.hash(state),
-                None => decimal.into_bigint_and_exponent().hash(state),
+                None => match from_decimal(decimal.clone()) {
+                    Value::Real(real) => real.to_bits().hash(state),
+                    _ => decimal.into_bigint_and_exponent().hash(state),
+                },
             }
         }
     }

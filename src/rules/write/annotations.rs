@@ -10,8 +10,8 @@ use super::{Delivery, Entry, Output, file_of, names_of, placement, rebase};
 use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::ecore::{Annotation, ClassId, Metamodel, PackageId};
 use crate::locate::identity;
-use crate::ocl::{Environment, OCL_SOURCE};
-use crate::rules::embedded::{ECORE_SOURCE, MESSAGE_SUFFIX, listed};
+use crate::ocl::{ECORE_SOURCE, Environment, OCL_SOURCE};
+use crate::rules::embedded::{MESSAGE_SUFFIX, listed};
 use crate::rules::mark::{MARKS, Provenance, Standing, embedded_standing};
 use crate::xmi::{Loader, Outline};
 

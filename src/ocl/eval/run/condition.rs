@@ -3,6 +3,7 @@
 use super::atom::Seen;
 use super::stream::{Flow, Whole};
 use super::{Item, Run, Scope, truth_of};
+use crate::ecore::FeatureId;
 use crate::model::Datum;
 use crate::ocl::eval::plan::{Access, Loop, Plan};
 use crate::ocl::value::Distinct;
@@ -34,6 +35,7 @@ impl<'m> Run<'_, 'm> {
             Plan::IsUndefined(source) => {
                 self.lend(source, scope, |item| Some(matches!(item, Item::Other(Value::Null)))).unwrap_or(true).into()
             }
+            Plan::IsSet(source, feature) => self.is_set(source, *feature, scope).into(),
             Plan::IsInvalid(source) => self.value(source, scope).is_none().into(),
             Plan::IncludesEach(sides, all) => self.includes_each(sides, *all, scope).into(),
             Plan::One(each) => self.one(each, scope).into(),
@@ -89,6 +91,16 @@ impl<'m> Run<'_, 'm> {
             Some(Datum::Null) => Truth::Null,
             _ => Truth::Invalid,
         }
+    }
+
+    fn is_set(&self, source: &Plan, feature: FeatureId, scope: &Scope<'_, 'm>) -> Option<bool> {
+        let (model, declared) = (self.model, &self.model.metamodel()[feature]);
+        let object = self.object(source, scope).filter(|&object| model.is_kind_of(object, declared.owner))?;
+        Some(if declared.is_reference() || declared.is_many() {
+            model.count(object, feature) > 0
+        } else {
+            model.is_set(object, feature)
+        })
     }
 
     #[inline(never)]
