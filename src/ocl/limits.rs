@@ -70,6 +70,8 @@ pub(super) struct Budget {
     steps: Cell<isize>,
     recursion: Cell<usize>,
     pub deadline: Option<Instant>,
+    #[cfg(test)]
+    pub spent: Cell<usize>,
 }
 
 impl Budget {
@@ -88,12 +90,14 @@ impl Budget {
     /// Ends an evaluation, and makes ready for the next.
     #[inline]
     pub fn settle<T>(&self, result: T) -> Result<T, Limit> {
-        self.exceeded.take().map_or(Ok(result), Err)
+        self.exceeded.get().map_or(Ok(result), |limit| Err(self.exceeded.take().unwrap_or(limit)))
     }
 
     /// Counts a visit of `elements` elements.
     #[inline]
     pub fn spend(&self, elements: usize) -> Option<()> {
+        #[cfg(test)]
+        self.spent.update(|spent| spent + elements);
         self.steps.set(self.steps.get() - elements as isize - 1);
         if self.steps.get() < 0 { self.refill() } else { Some(()) }
     }

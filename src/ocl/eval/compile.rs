@@ -112,19 +112,25 @@ impl Compiler<'_> {
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right),
             ExprKind::Call(op, source, arguments) => self.call(*op, source, arguments, expr.ty()),
             ExprKind::TypeCall(op, source, ty) => self.type_call(*op, source, ty),
-            ExprKind::AllInstances(Type::Class(class)) if self.optimises => Plan::Extent(*class),
+            ExprKind::AllInstances(Type::Class(class)) if self.optimises => {
+                Plan::Shared(CacheKey::fresh(), Box::new(Plan::Extent(*class)))
+            }
             ExprKind::AllInstances(ty) => Plan::Call(Op::Instances, vec![Plan::Constant(Value::Type(ty.clone()))]),
             ExprKind::Defined(id, ..) => {
                 let operands = expr.operands().map(|(operand, _)| self.plan(operand)).collect();
                 Plan::Function(self.callees.insert_full(Callee::Definition(*id)).0, operands)
             }
             ExprKind::Iterate { iteration, source, variables, body } => {
-                self.iterate(*iteration, source, &variables[0], body, None)
+                let plan = self.iterate(*iteration, source, &variables[0], body, None);
+                match sole_owner(source, body).filter(|_| self.optimises && !expr.ty().is_collection()) {
+                    Some(owner) => Plan::SharedBy(CacheKey::fresh(), Box::new([self.plan(owner), plan])),
+                    None => plan,
+                }
             }
             ExprKind::Fold { source, initial, body, .. } => {
                 let body = self.under(&[Safety::Unknown; 2], |compiler| compiler.plan(body));
                 Plan::Fold(
-                    Box::new(Loop { source: self.stream(source, None), body, is_total: false }),
+                    Box::new(Loop { source: self.stream(source, None), body, is_total: false, kind_test: None }),
                     self.boxed(initial),
                 )
             }
@@ -247,8 +253,10 @@ impl Compiler<'_> {
                 Plan::IncludesEach(Box::new([*stream(), self.plan(others)]), op == Op::IncludesAll)
             }
             // What is stored or kept can find one element by itself.
-            (Op::Includes | Op::Excludes, [item]) if is_path(source) || is_closed(source) => {
-                Plan::Includes(Box::new([*stream(), self.plan(item)]), op == Op::Includes)
+            (Op::Includes | Op::Excludes, [item])
+                if source.ty().is_collection() && (is_path(source) || is_closed(source)) =>
+            {
+                Plan::Includes(self.all([source, item]), op == Op::Includes)
             }
             (Op::Includes | Op::Excludes, [item]) => {
                 self.search(source, item, |sides| Plan::Includes(sides, op == Op::Includes))
@@ -309,11 +317,20 @@ impl Compiler<'_> {
             }
             _ if iteration.takes_condition() => {
                 let neutral = matches!(iteration, Iteration::ForAll | Iteration::Reject);
-                Join::of(body, neutral).or_else(|| wanted.filter(|_| is_total).cloned())
+                self.under(&[element], |compiler| Join::of(body, neutral, &mut compiler.known))
+                    .or_else(|| wanted.filter(|_| is_total).cloned())
             }
             _ => None,
         };
-        let each = Box::new(Loop { source: self.stream(source, join.as_ref()), body: plan, is_total });
+        let kind_test = match body.kind() {
+            ExprKind::TypeCall(TypeOp::IsKindOf, tested, ty)
+                if self.optimises && *tested.kind() == ExprKind::Variable(0) =>
+            {
+                ty.class()
+            }
+            _ => None,
+        };
+        let each = Box::new(Loop { source: self.stream(source, join.as_ref()), body: plan, is_total, kind_test });
         let step = match &each.body {
             Plan::Link(step) | Plan::Links(step, _) if self.optimises && matches!(*step.source, Plan::Variable(0)) => {
                 Some(step.slots.clone())
@@ -334,7 +351,12 @@ impl Compiler<'_> {
         if !source.ty().is_collection() {
             return Plan::Single(self.boxed(source));
         }
-        let Some(join) = join else { return self.plan(source) };
+        let Some(join) = join else {
+            return match source.kind() {
+                ExprKind::AllInstances(Type::Class(class)) if self.optimises => Plan::Extent(*class),
+                _ => self.plan(source),
+            };
+        };
         match source.kind() {
             _ if is_path(source) || self.is_shared(source) => self.narrow(source, join),
             ExprKind::Call(op @ (Op::Excluding | Op::ExcludingAll), source, other) => {
@@ -363,7 +385,7 @@ impl Compiler<'_> {
             )
         };
         Plan::Narrow(Box::new(Narrowing {
-            source: self.plan(source),
+            source: self.stream(source, None),
             cache: CacheKey::fresh(),
             keys: join
                 .keys
@@ -401,6 +423,12 @@ fn is_path(expr: &Expr) -> bool {
         ExprKind::Defined(_, source, arguments) => arguments.is_empty() && is_path(source),
         _ => false,
     }
+}
+
+/// The one object on which a loop such as `self.parent.children->isUnique(name)` depends, if many may lead to it.
+fn sole_owner<'e>(source: &'e Expr, body: &Expr) -> Option<&'e Expr> {
+    let ExprKind::Property(owner, _) = source.kind() else { return None };
+    (owner.depth() > 1 && is_path(owner) && body.free_variables() <= 1 && !body.uses_self()).then_some(owner)
 }
 
 fn constant_collection(expr: &Expr) -> Option<Value<'static>> {

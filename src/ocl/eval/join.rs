@@ -5,7 +5,11 @@
 //! `exists`, `select`, `one` and their kin, and so each wording of uniqueness takes linear time.
 
 use super::rewrite::outside;
+use super::safety::Knowledge;
 use crate::ocl::{BinaryOp, Expr, ExprKind, Op};
+
+/// A condition is compiled a second time for the index, so deep ones, with loops in their loops, are passed over.
+const MAX_DEPTH: u32 = 16;
 
 /// Which elements matter to a loop. Keys and filters read only the element; the rest stand outside the loop.
 #[derive(Clone, Default)]
@@ -23,10 +27,10 @@ impl Join {
     }
 
     /// The elements for which `body` may differ from `neutral`.
-    pub fn of(body: &Expr, neutral: bool) -> Option<Join> {
+    pub fn of(body: &Expr, neutral: bool, known: &mut Knowledge<'_>) -> Option<Join> {
         let (mut join, mut deciders, mut spread) = (Join::default(), Vec::new(), None);
-        find_deciders(body, neutral, &mut deciders);
-        for (condition, value) in deciders {
+        find_deciders(body, neutral, known, &mut deciders);
+        for (condition, value) in deciders.into_iter().filter(|(condition, _)| condition.depth() <= MAX_DEPTH) {
             if let Some(guard) = outside(condition, 1) {
                 join.guards.push((guard, value));
             } else if reads_element_alone(condition) {
@@ -57,13 +61,20 @@ impl Join {
 }
 
 /// Lists conditions, each with a value at which it alone makes `expr` come out as `outcome`.
-fn find_deciders<'a>(expr: &'a Expr, outcome: bool, found: &mut Vec<(&'a Expr, bool)>) {
+fn find_deciders<'a>(expr: &'a Expr, outcome: bool, known: &mut Knowledge<'_>, found: &mut Vec<(&'a Expr, bool)>) {
     match (expr.kind(), outcome) {
-        (ExprKind::Not(operand), _) => find_deciders(operand, !outcome, found),
+        (ExprKind::Not(operand), _) => find_deciders(operand, !outcome, known, found),
+        (ExprKind::If(condition, a, b), _)
+            if [a, b].contains(&&Expr::boolean(outcome)) && known.is_condition(condition) =>
+        {
+            let is_first = *a == Expr::boolean(outcome);
+            find_deciders(condition, is_first, known, found);
+            find_deciders(if is_first { b } else { a }, outcome, known, found);
+        }
         (ExprKind::Binary(op @ BinaryOp::And, left, right), false)
         | (ExprKind::Binary(op @ (BinaryOp::Or | BinaryOp::Implies), left, right), true) => {
-            find_deciders(left, *op == BinaryOp::Or, found);
-            find_deciders(right, outcome, found);
+            find_deciders(left, *op == BinaryOp::Or, known, found);
+            find_deciders(right, outcome, known, found);
         }
         _ => found.push((expr, outcome)),
     }

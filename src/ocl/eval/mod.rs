@@ -9,7 +9,7 @@ mod rewrite;
 mod run;
 mod safety;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::time::Instant;
 
 use rustc_hash::FxHashMap;
@@ -23,6 +23,8 @@ use crate::model::{Model, ObjectId};
 use plan::CacheKey;
 use run::{Indexes, Item, Run, Scope};
 
+type Results<'m> = FxHashMap<(CacheKey, Option<ObjectId>), Option<Value<'m>>>;
+
 /// Runs compiled expressions on one model, and keeps the results that they share.
 ///
 /// Making one allocates nothing, so after an edit of the model, make another.
@@ -30,7 +32,8 @@ pub struct Evaluator<'m> {
     model: &'m Model,
     budget: Budget,
     /// The values of what does not depend on `self`, and of costly derived features by object.
-    results: RefCell<FxHashMap<(CacheKey, Option<ObjectId>), Option<Value<'m>>>>,
+    results: RefCell<Results<'m>>,
+    kept_elements: Cell<usize>,
     indexes: Indexes<'m>,
 }
 
@@ -38,7 +41,13 @@ impl<'m> Evaluator<'m> {
     /// An evaluator that has computed nothing yet.
     #[inline]
     pub fn new(model: &'m Model) -> Evaluator<'m> {
-        Evaluator { model, budget: Budget::default(), results: RefCell::default(), indexes: Indexes::default() }
+        Evaluator {
+            model,
+            budget: Budget::default(),
+            results: RefCell::default(),
+            kept_elements: Cell::new(0),
+            indexes: Indexes::default(),
+        }
     }
 
     /// Gives up with [`Limit::Time`] after `deadline`.
@@ -50,6 +59,12 @@ impl<'m> Evaluator<'m> {
     /// The model.
     pub fn model(&self) -> &'m Model {
         self.model
+    }
+
+    /// How many elements it has visited.
+    #[cfg(test)]
+    pub(super) fn steps(&self) -> usize {
+        self.budget.spent.get()
     }
 
     /// Whether a condition is `true` of `object`.

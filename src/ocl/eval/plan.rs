@@ -84,6 +84,8 @@ pub(super) struct Loop {
     pub body: Plan,
     /// Whether the body is never invalid, so that the rest can be skipped once the consumer has seen enough.
     pub is_total: bool,
+    /// The class, if the body only asks whether the element is a kind of it.
+    pub kind_test: Option<ClassId>,
 }
 
 /// A stream that may leave out the elements for which its consumer's answer is known. See [`super::join`].
@@ -114,6 +116,8 @@ pub(super) enum Plan {
     If(Box<[Plan; 3]>),
     /// The same for every object of a model.
     Shared(CacheKey, Box<Plan>),
+    /// An object, and a plan that depends on nothing else.
+    SharedBy(CacheKey, Box<[Plan; 2]>),
     /// A function, with its source and arguments.
     Function(usize, Vec<Plan>),
     /// An operation of the library, with its source and arguments.

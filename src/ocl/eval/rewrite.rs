@@ -22,8 +22,23 @@ pub(super) fn simplify(environment: &Environment, expr: &Expr) -> Expr {
                 nest(*iteration, source, variables, body.clone())
             }
         }
+        // In its place, a collection that is read once can be streamed or indexed.
+        ExprKind::Let { variable, value, body }
+            if variable.ty.is_collection() && value.ty().is_collection() && uses(body, 0) == 1 =>
+        {
+            body.instantiate(std::slice::from_ref(value))
+        }
         _ => expr,
     }
+}
+
+/// How often a variable is read. A read under another variable, which may be that of a loop, counts as several.
+fn uses(expr: &Expr, index: u32) -> usize {
+    let within = |(operand, bound): (&Expr, u32)| match bound {
+        0 => uses(operand, index),
+        _ => 2 * usize::from(operand.uses_variable(index + bound)),
+    };
+    usize::from(*expr.kind() == ExprKind::Variable(index)) + expr.operands().map(within).sum::<usize>()
 }
 
 fn collect(environment: &Environment, source: &Expr, feature: FeatureId) -> Expr {

@@ -1,6 +1,7 @@
 mod corpus;
 mod fuzz;
 mod random;
+mod scaling;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

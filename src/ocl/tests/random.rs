@@ -40,6 +40,8 @@ const GRAMMAR: &[(char, &[&str], &[&str])] = &[
         "$C->one(% | $B)", "$C->isUnique(% | $S)", "$C->isUnique(% | $I)", "$C->isUnique(% | #.height)", "$C->isEmpty()",
         "$C->notEmpty()", "$C->includes($P)", "$C->excludes($P)", "#.friends->includes(self)", "$C.name->excludes($S)",
         "$C->includesAll($C)", "$C->excludesAll($C)", "$P.oclIsKindOf(Employee)", "$P.oclIsUndefined()", "$S.oclIsInvalid()",
+        "(if $B then $B else true endif)", "(if $B then false else $B endif)", "$P.spouse.children->isUnique(% | #.country)",
+        "(let few : Collection(Person) = $C in few->exists(% | $B))", "$C->one(p | p.oclIsKindOf(Employee))",
         "(let % : Person = $Q in $B)", "(let all : Collection(Person) = $C in all->forAll(% | all->one(% | $B)))",
     ]),
 ];

@@ -4,7 +4,7 @@ use super::atom::Seen;
 use super::stream::{Flow, Whole};
 use super::{Item, Run, Scope, truth_of};
 use crate::ecore::FeatureId;
-use crate::model::Datum;
+use crate::model::{Datum, ObjectId};
 use crate::ocl::eval::plan::{Access, Loop, Plan};
 use crate::ocl::value::Distinct;
 use crate::ocl::{BinaryOp, Truth, Type, Value, library};
@@ -24,6 +24,15 @@ impl<'m> Run<'_, 'm> {
             Plan::Quantify(each, all) => self.quantify(each, *all, scope),
             Plan::IsUnique(each) => self.is_unique(each, scope),
             _ => self.other_truth(plan, scope),
+        }
+    }
+
+    /// The body of a loop on one element. The commonest body, a test of its class, is spared a call.
+    #[inline(always)]
+    pub(super) fn test(&self, each: &Loop, item: Item<'_, 'm>, scope: &Scope<'_, 'm>) -> Truth {
+        match (each.kind_test, item) {
+            (Some(class), Item::Object(object)) => self.model.is_kind_of(object, class).into(),
+            _ => self.truth(&each.body, &scope.with(item)),
         }
     }
 
@@ -122,7 +131,7 @@ impl<'m> Run<'_, 'm> {
     #[inline(never)]
     fn quantify(&self, each: &Loop, all: bool, scope: &Scope<'_, 'm>) -> Truth {
         let (neutral, mut result) = (Truth::from(all), Truth::from(all));
-        let walked = self.each(&each.source, scope, |item| match self.truth(&each.body, &scope.with(item)) {
+        let walked = self.each(&each.source, scope, |item| match self.test(each, item, scope) {
             truth if truth == neutral => Some(Flow::More),
             truth => {
                 result = if all { result.and(truth) } else { result.or(truth) };
@@ -135,7 +144,7 @@ impl<'m> Run<'_, 'm> {
     fn one(&self, each: &Loop, scope: &Scope<'_, 'm>) -> Option<bool> {
         let mut found = 0;
         self.each(&each.source, scope, |item| {
-            found += usize::from(self.truth(&each.body, &scope.with(item)).as_bool()?);
+            found += usize::from(self.test(each, item, scope).as_bool()?);
             Flow::until(found > 1)
         })?;
         Some(found == 1)
@@ -173,7 +182,21 @@ impl<'m> Run<'_, 'm> {
 
     #[inline(never)]
     fn includes(&self, [source, item]: &[Plan; 2], wanted: bool, scope: &Scope<'_, 'm>) -> Truth {
-        self.lend(item, scope, |item| Some(self.position(source, item, scope)?.is_some() == wanted)).into()
+        let found = match self.simple_object(item, scope) {
+            Some(object) => self.position(source, Item::Object(object), scope),
+            None => self.lend_computed(item, scope, |item| self.position(source, item, scope)),
+        };
+        found.map(|position| position.is_some() == wanted).into()
+    }
+
+    /// The object in a variable or at the end of a reference. For all else, the caller takes the general way.
+    #[inline(always)]
+    fn simple_object(&self, plan: &Plan, scope: &Scope<'_, 'm>) -> Option<ObjectId> {
+        match plan {
+            Plan::Variable(index) => self.variable(*index, scope)?.as_object(),
+            Plan::Link(access) if matches!(*access.source, Plan::Variable(_)) => self.link(access, scope)?,
+            _ => None,
+        }
     }
 
     fn includes_each(&self, [source, others]: &[Plan; 2], all: bool, scope: &Scope<'_, 'm>) -> Option<bool> {

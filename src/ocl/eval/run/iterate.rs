@@ -40,7 +40,7 @@ impl<'m> Run<'_, 'm> {
     pub(super) fn any(&self, each: &Loop, scope: &Scope<'_, 'm>) -> Option<Value<'m>> {
         let mut found = None;
         self.each(&each.source, scope, |item| {
-            found = self.truth(&each.body, &scope.with(item)).as_bool()?.then(|| item.to_value());
+            found = self.test(each, item, scope).as_bool()?.then(|| item.to_value());
             Flow::until(found.is_some())
         })?;
         found

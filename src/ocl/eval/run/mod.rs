@@ -21,6 +21,9 @@ use crate::model::{Datum, Model, ObjectId};
 use crate::ocl::limits::{Budget, Limit, MAX_ELEMENTS};
 use crate::ocl::{CollectionKind, Truth, Type, Value, library};
 
+/// In a model of up to this many objects, a loop is quicker to run again than to look up.
+const SMALL_MODEL: usize = if cfg!(test) { 2 } else { 200 };
+
 /// A value on loan. An object is always `Item::Object`.
 #[derive(Clone, Copy)]
 pub(super) enum Item<'s, 'm> {
@@ -222,6 +225,10 @@ impl<'r, 'm> Run<'r, 'm> {
             Plan::Let(parts) => self.declaring(&parts[0], scope, |scope| self.value(&parts[1], scope)),
             Plan::If(parts) => self.value(self.branch(parts, scope)?, scope),
             Plan::Shared(key, plan) => self.kept(*key, None, || self.value(plan, scope)),
+            Plan::SharedBy(_, parts) if self.model.id_limit() <= SMALL_MODEL => self.value(&parts[1], scope),
+            Plan::SharedBy(key, parts) => {
+                self.kept(*key, Some(self.object(&parts[0], scope)?), || self.value(&parts[1], scope))
+            }
             Plan::Function(function, operands) => self.function(&self.functions[*function], operands, scope),
             Plan::Call(op, operands) => {
                 let values = self.values(operands, scope)?;
@@ -281,7 +288,10 @@ impl<'r, 'm> Run<'r, 'm> {
             return known.clone();
         }
         let value = compute();
-        if !self.budget.is_exceeded() {
+        // The results for all objects together may be as large as one collection.
+        let elements = self.evaluator.kept_elements.get() + value.as_ref().map_or(0, |value| value.bulk().count);
+        if !self.budget.is_exceeded() && (object.is_none() || elements <= MAX_ELEMENTS) {
+            self.evaluator.kept_elements.set(elements);
             self.evaluator.results.borrow_mut().insert((key, object), value.clone());
         }
         value

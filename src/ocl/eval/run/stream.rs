@@ -160,7 +160,7 @@ impl<'m> Run<'_, 'm> {
     ) -> Option<CollectionKind> {
         let mut flow = Flow::More;
         self.each(&each.source, scope, |item| {
-            if self.truth(&each.body, &scope.with(item)).as_bool()? == keep && flow == Flow::More {
+            if self.test(each, item, scope).as_bool()? == keep && flow == Flow::More {
                 flow = consumer(item)?;
             }
             Flow::until(flow == Flow::Enough && each.is_total)
