@@ -70,7 +70,7 @@ impl Args {
         let engines = if self.engine.is_empty() { &plan.engines } else { &self.engine };
         plan.engines =
             engines.iter().chain(&self.beside).copied().collect::<indexmap::IndexSet<_>>().into_iter().collect();
-        let seeds = self.seeds.map_or(plan.seeds.end - plan.seeds.start, |seeds| seeds.get().into());
+        let seeds = self.seeds.map_or(plan.runs() as u64, |seeds| seeds.get().into());
         let end = self.seed.seed.checked_add(seeds).ok_or_else(|| Diagnostic::error("--seed is too large"))?;
         plan.seeds = self.seed.seed..end;
         plan.train.folder = self.train.clone();
@@ -97,7 +97,7 @@ pub fn run(args: Args) -> Result<Status> {
         terminal::complain(&task.warnings);
         terminal::say(task.summary());
     }
-    progress.stage("Running", tasks.len() * plan.engines.len() * plan.seeds.clone().count());
+    progress.stage("Running", tasks.len() * plan.engines.len() * plan.runs());
     let results = experiment::run(&tasks, &plan, &args.out, &|| progress.step())?;
     drop(progress);
     for (name, content) in report::CSV_FILES.into_iter().zip(report::csv_files(&results)) {

@@ -108,7 +108,7 @@ impl Contrast {
 /// Fills in the tests of every task. A preset has its paper's questions and `search` against each engine; any other
 /// plan has every pair.
 pub(super) fn add_contrasts(tasks: &mut [TaskResults], plan: &Plan) {
-    for task in tasks.iter_mut().filter(|_| plan.seeds.end - plan.seeds.start > 1) {
+    for task in tasks.iter_mut().filter(|_| plan.runs() > 1) {
         let pairs = task.series.iter().enumerate().flat_map(|(i, a)| task.series[..i].iter().map(move |b| [a, b]));
         let mut pairs: Vec<_> = pairs.filter_map(|pair| question(pair, plan)).collect();
         pairs.sort_by_key(|(question, _)| (question.is_none(), *question));

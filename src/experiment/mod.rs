@@ -20,7 +20,7 @@ pub use task::Task;
 
 use self::journal::Journal;
 use self::task::Trial;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::learn::Engine;
 
 /// All the runs of a plan, by task and engine.
@@ -40,6 +40,9 @@ type Key = (String, String, Engine, u64);
 /// Makes each run of `plan` that `folder` has no record of, and records it there. A run has one thread, and there are
 /// as many at a time as there are threads. `on_run` is called once for each run, old or new.
 pub fn run(tasks: &[Task], plan: &Plan, folder: &Path, on_run: &(dyn Fn() + Sync)) -> Result<Results> {
+    if plan.runs() == 0 || plan.engines.is_empty() {
+        return Err(Diagnostic::error("an experiment needs an engine and a seed"));
+    }
     let (journal, old) = Journal::open(folder)?;
     let trials: Vec<Trial> = tasks.iter().map(|task| Trial::new(task, plan)).collect();
     let key = |trial: &Trial, engine, seed| (trial.task.name.clone(), trial.setup.clone(), engine, seed);

@@ -43,6 +43,11 @@ pub struct ExampleSet {
 }
 
 impl Plan {
+    /// How many times each engine runs on each task.
+    pub fn runs(&self) -> usize {
+        self.seeds.end.saturating_sub(self.seeds.start) as usize
+    }
+
     /// A paper's protocol or, with none, each paper's best engine beside `search` on 10 seeds.
     pub fn new(preset: Option<Preset>) -> Plan {
         use Engine::*;

@@ -30,7 +30,9 @@ fn batots_protocol_asks_its_questions() {
     let mut questions: Vec<_> = tests.iter().map(|test| &test["question"]).collect();
     questions.dedup();
     assert_eq!(questions, ["RQ0", "RQ1", "RQ2", "RQ3"]);
-    assert_eq!(scratch.read("experiment/report.html").matches("<svg").count(), 2 + 8);
+    let page = scratch.read("experiment/report.html");
+    assert_eq!(page.matches("<svg").count(), 2 + 8);
+    assert!(page.contains("changed by <code>--generations 5</code>"));
 }
 
 #[test]

@@ -51,6 +51,7 @@ fn parameters_that_cannot_work_are_refused() {
     refused("--engine faunes --mutation 1.5", "--mutation must be from 0 to 1, not 1.5");
     refused("--engine faunes --population 5 --elite 5", "--elite must be from 0 to 4");
     refused("--engine nsga2 --initial-rules 9..3", "--initial-rules");
+    refused("--engine rgd-cd --population 251", "ROUGE-L");
     refused("--population 50", "only the papers' engines");
     refused("--engine faunes --tolerate 2", "--tolerate");
     task.run("learn train/valid --metamodel statemachine.ecore --engine faunes").exits(2).complains("invalid ones");

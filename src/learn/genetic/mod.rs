@@ -33,13 +33,16 @@ use self::diversity::{Diversity, Measure};
 use self::evolution::Log;
 use self::judge::Judge;
 use self::nsga::{Nsga, Role};
-use self::parameters::Paper;
+use self::parameters::{Paper, Settings};
 use self::population::Nursery;
 use super::conclude::Survey;
 use super::{Engine, Options, Problem, Proposal, Verdicts};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::model::Model;
 use crate::project::{Example, Label};
+
+/// The most rules in a first generation whose ROUGE-L is wanted. The table of their pairs then takes under 1 GB.
+const MOST_RULES_FOR_ROUGE: usize = 3750;
 
 /// How an engine gets from one generation to the next.
 #[derive(Clone, Copy)]
@@ -69,14 +72,25 @@ fn recipe(engine: Engine) -> Option<(Paper, Method)> {
 impl Parameters {
     /// Fails if a parameter is out of range for `engine`.
     pub fn check(&self, engine: Engine) -> Result<()> {
-        recipe(engine).map_or(Ok(()), |(paper, _)| self.settle(paper).map(drop))
+        recipe(engine).map_or(Ok(()), |recipe| self.settle_for(recipe).map(drop))
+    }
+
+    fn settle_for(&self, (paper, method): (Paper, Method)) -> Result<Settings> {
+        let settings = self.settle(paper)?;
+        let rules = settings.population * settings.initial_rules.end();
+        if matches!(method, Method::Nsga(Some((Measure::Rouge, _)))) && rules > MOST_RULES_FOR_ROUGE {
+            let message =
+                format!("ROUGE-L compares every two rules, so it takes at most {MOST_RULES_FOR_ROUGE}, not {rules}");
+            return Err(Diagnostic::error(message).with_help("lower --population or --initial-rules"));
+        }
+        Ok(settings)
     }
 }
 
 /// The fittest rule set that the engine of `options` meets, and how its run went.
 pub(super) fn evolve(problem: &Problem, survey: &Survey, options: &Options) -> Result<(Proposal, Evolution)> {
     let (paper, method) = recipe(options.engine).expect("`search` is no genetic engine");
-    let settings = options.parameters.cloned().unwrap_or_default().settle(paper)?;
+    let settings = options.parameters.cloned().unwrap_or_default().settle_for((paper, method))?;
     let (environment, examples) = (problem.environment, open_examples(problem, survey));
     let valid = valid_examples(&examples, options)?;
     let models: Vec<&Model> = examples.iter().map(|example| &example.model).collect();

@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use crate::diagnostic::{Diagnostic, Result};
 
 /// Changes to the parameters of the papers' engines. What is left out is as in the engine's paper.
-#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
-#[command(next_help_heading = "The papers' engines")]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args, serde::Serialize)]
+#[command(about = None, long_about = None, next_help_heading = "The papers' engines")]
+#[serde(rename_all = "kebab-case")]
 pub struct Parameters {
     /// Rule sets in a generation [Faunes: 100, Batot: 30]
     #[arg(long, value_name = "N")]
@@ -86,7 +87,7 @@ impl Parameters {
             Paper::Faunes => (100, 1000, 0.9, 1..=15, 6, 0.1),
             Paper::Batot => (30, 3000, 0.3, 5..=15, 3, 5.0 / 6.0),
         };
-        let population = within("population", self.population.unwrap_or(population), 2..=100_000)?;
+        let population = within("population", self.population.unwrap_or(population), 2..=10_000)?;
         let chance = |flag, value| within(flag, value, 0.0..=1.0);
         Ok(Settings {
             paper,

@@ -26,7 +26,7 @@ pub(super) fn fronts(points: &[Point]) -> Vec<Vec<usize>> {
 
 /// Adds Deb's crowding distance to `distances`, for each point of `front`.
 pub(super) fn add_crowding(points: &[Point], front: &mut [usize], distances: &mut [f64]) {
-    for objective in 0..Point::default().len() {
+    for objective in [0, 1, 2] {
         let value = |point: usize| points[point][objective];
         front.sort_by(|&a, &b| value(a).total_cmp(&value(b)));
         let (least, greatest) = (front[0], front[front.len() - 1]);

@@ -11,6 +11,7 @@ pub use tables::{CSV_FILES, csv_files};
 
 use super::Palette;
 use crate::experiment::{Contrast, Measure, Results, Series};
+use crate::phrase::counted;
 
 /// The measures that are worth a column in a terminal, each with a short heading.
 const COLUMNS: [(&Measure, &str); 8] = [
@@ -29,7 +30,7 @@ pub fn write_text(out: &mut dyn Write, results: &Results, palette: &Palette) -> 
     let Palette { strong, faint, .. } = *palette;
     let width = |heading: &str| heading.len().max(6) + 2;
     for task in &results.tasks {
-        writeln!(out, "{strong}{}{strong:#}: means of {} runs", task.name, results.plan.seeds.clone().count())?;
+        writeln!(out, "{strong}{}{strong:#}: means of {}", task.name, counted(results.plan.runs(), "run"))?;
         let headings: String = COLUMNS.iter().map(|(_, heading)| format!("{heading:>0$}", width(heading))).collect();
         writeln!(out, "  {faint}{:13}{headings}{faint:#}", "engine")?;
         for series in &task.series {

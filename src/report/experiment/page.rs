@@ -1,9 +1,12 @@
 //! The HTML page of an experiment: for each task, the papers' tables and plots.
 
 use maud::{Markup, html};
+use serde_json::{Value, json};
 
 use super::{figure, mean, p_value, plot};
 use crate::experiment::{Contrast, Measure, Preset, Results, SIGNIFICANCE, Series, TaskResults};
+use crate::learn::Parameters;
+use crate::phrase::counted;
 use crate::report::html;
 
 /// The first of the measures are about the run, and the rest about the match with the oracle.
@@ -17,11 +20,15 @@ pub fn page(results: &Results) -> String {
         Some(Preset::Batot) => "The experiment of Batot and Sahraoui (2022)",
         None => "Experiment",
     };
-    let (engines, seeds) = (plan.engines.len(), plan.seeds.clone().count());
-    let counts =
-        [(tasks.len(), "tasks"), (engines, "engines"), (seeds, "seeds"), (tasks.len() * engines * seeds, "runs")];
+    let (engines, seeds) = (counted(plan.engines.len(), "engine"), counted(plan.runs(), "run"));
     let body = html! {
-        (html::tiles(&counts.map(|(count, what)| (count.to_string(), what))))
+        p {
+            (engines) " on " (counted(tasks.len(), "task")) ", with " (seeds) " of each from seed " (plan.seeds.start) ". "
+            @match changed(&plan.parameters).as_slice() {
+                [] => "Each paper's engines have its parameters.",
+                flags => { "The papers' parameters were changed by " code { (flags.join(" ")) } "." },
+            }
+        }
         p.muted {
             "Accuracy is the share of examples that a rule set classifies rightly. FOU counts the rules that mean the "
             "same as one of the oracle's, SUB those that are stronger or weaker than one, INC the others, and MIS the "
@@ -36,6 +43,16 @@ pub fn page(results: &Results) -> String {
     html::page(title, body)
 }
 
+/// The flags that give these parameters.
+fn changed(parameters: &Parameters) -> Vec<String> {
+    let flag = |(name, value): (&String, &Value)| match value {
+        Value::Null => None,
+        Value::Object(range) => Some(format!("--{name} {}..{}", range["start"], range["end"])),
+        number => Some(format!("--{name} {number}")),
+    };
+    json!(parameters).as_object().into_iter().flatten().filter_map(flag).collect()
+}
+
 fn section(task: &TaskResults) -> Markup {
     let (of_runs, of_matches) = Measure::ALL.split_at(RUN_MEASURES);
     let run = &task.series[0].runs[0];
@@ -47,6 +64,7 @@ fn section(task: &TaskResults) -> Markup {
         section.card {
             h3 { "Means" }
             (table(&task.series, of_runs, mean))
+            p.muted { "A box spans the quartiles and its line the range. The bar is the median, and the dot the mean." }
             div.plots {
                 (plot::boxes(&task.series, if run.test.is_some() { Measure::TEST } else { Measure::TRAIN }))
                 (plot::boxes(&task.series, Measure::GENERATIONS))
