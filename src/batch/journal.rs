@@ -34,7 +34,7 @@ impl Results {
         for path in paths {
             let files = if path.is_dir() { journals(path) } else { Ok(vec![path.clone()]) };
             for file in files.map_err(|cause| Diagnostic::io("read", path, &cause))? {
-                results.add_file(file)?;
+                results.add_file(file, false)?;
             }
         }
         if results.by_number.is_empty() {
@@ -44,8 +44,9 @@ impl Results {
         Ok(results)
     }
 
-    /// Gives the length of the whole lines. A last line that has no end was cut off by a kill, and does not count.
-    fn add_file(&mut self, path: PathBuf) -> Result<u64> {
+    /// Gives the length of the lines that count. A last line that a kill has cut off does not, and in a file that
+    /// `will_grow`, neither does one that lacks only its end.
+    fn add_file(&mut self, path: PathBuf, will_grow: bool) -> Result<u64> {
         let unreadable = |cause| Diagnostic::io("read", &path, &cause);
         let mut input = BufReader::new(File::open(&path).map_err(unreadable)?);
         let (mut text, mut line) = (Vec::new(), Line { file: self.files.len(), offset: 0, length: 0 });
@@ -56,6 +57,7 @@ impl Results {
             line.length = input.read_until(b'\n', &mut text).map_err(unreadable)?;
             let place = || Place { position: Position { line: number, column: 1 }, ..Place::file(&path) };
             match parse(&text) {
+                _ if will_grow && !text.ends_with(b"\n") => break,
                 Ok(record) => self.add(&record, line).map_err(|error| error.at(place()))?,
                 Err(_) if !text.ends_with(b"\n") => break,
                 Err(_) if text.trim_ascii().is_empty() => {}
@@ -151,13 +153,13 @@ impl Journal {
             return Err(Diagnostic::error("another run is writing this file").at(Place::file(&path)));
         }
         let mut done = Results::default();
-        let kept = (old_stamp.as_ref() == Some(&stamp)).then(|| done.add_file(path.clone()).ok()).flatten();
+        let kept = (old_stamp.as_ref() == Some(&stamp)).then(|| done.add_file(path.clone(), true).ok()).flatten();
         file.set_len(kept.unwrap_or(0)).and_then(|()| (&file).seek(SeekFrom::End(0))).map_err(unwritable)?;
         crate::atomic::write(&stamp_path, stamp.as_bytes())?;
         Ok((Journal { path, file }, if kept.is_some() { done } else { Results::default() }))
     }
 
-    /// A line starts a record and ends it in one write, so a kill can only cut off the last.
+    /// A record is one write, so a kill can cut off only the last.
     pub(super) fn add(&mut self, record: &Record) -> Result<()> {
         let line = serde_json::to_string(record).map_err(io::Error::from).map(|line| line + "\n");
         line.and_then(|line| self.file.write_all(line.as_bytes()))

@@ -40,11 +40,11 @@ enum Role {
 }
 
 impl Survey {
-    /// Looks at the files under `paths`, but for those under `out`. Unless it `pairs`, it only lists the metamodels.
+    /// Looks at the files under `paths`, but for the rules under `out`. Unless it `pairs`, it only lists the metamodels.
     pub(super) fn of(paths: &[PathBuf], out: Option<&Path>, pairs: bool) -> Result<Survey> {
         let (mut files, diagnostics) = project::files_under(paths)?;
-        if let Some(out) = out.map(absolute) {
-            files.retain(|file| !absolute(&file.path).starts_with(&out));
+        if let Some(out) = out.map(identity) {
+            files.retain(|file| !(has_extension(&file.path, "ocl") && identity(&file.path).starts_with(&out)));
         }
         let is_ecore = |file: &File| has_extension(&file.path, "ecore");
         let metamodels: Vec<_> = files.iter().filter(|file| is_ecore(file)).map(|file| file.path.clone()).collect();
@@ -125,9 +125,12 @@ impl Survey {
         metamodels.sort();
         metamodels.dedup();
         if metamodels.is_empty() {
-            return Role::Stray(
-                Diagnostic::warning("skipped: these rules are for none of the metamodels").at(Place::file(path)),
-            );
+            let what = if header.is_expression {
+                "this is an expression, not a Complete OCL document"
+            } else {
+                "these rules are for none of the metamodels"
+            };
+            return Role::Stray(Diagnostic::warning(format!("skipped: {what}")).at(Place::file(path)));
         }
         Role::Rules(metamodels)
     }

@@ -105,9 +105,13 @@ impl Model {
 
     /// As [`delete`](Model::delete), where it is known that only its container refers to any of the objects.
     pub(crate) fn discard(&mut self, object: ObjectId) {
-        let doomed = self.subtree(object);
-        if let Some((container, containment)) = self.container(object) {
-            self.unlink(container, containment, object);
+        let mut doomed = self.subtree(object);
+        // From the last, so that each leaves its extent and its list at the end.
+        doomed.sort_unstable_by_key(|&object| std::cmp::Reverse(object));
+        for &object in &doomed {
+            if let Some((container, containment)) = self.container(object) {
+                self.unlink(container, containment, object);
+            }
         }
         self.remove(doomed);
     }

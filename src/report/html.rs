@@ -49,3 +49,8 @@ pub fn tiles(figures: &[(String, &str)]) -> Markup {
         }
     }
 }
+
+/// `text`, with what it has between backticks as code.
+pub fn with_code(text: &str) -> Markup {
+    html! { @for (at, part) in text.split('`').enumerate() { @if at % 2 == 1 { code { (part) } } @else { (part) } } }
+}

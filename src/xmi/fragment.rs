@@ -15,12 +15,14 @@ const ESCAPED_IN_NAME: &str = " \"#%&',/:<>";
 /// The same for the source of an annotation.
 const ESCAPED_IN_SOURCE: &str = " \"#%/<>?[\\]^`{|}";
 
-/// The URI fragments of a model's objects. One costs time in proportion to the object's depth.
+/// The URI fragments of a model's objects. After the first, one costs time in proportion to the object's depth.
 #[derive(Debug)]
 pub struct Fragments<'m> {
     model: &'m Model,
     /// By file.
     roots: Vec<OnceLock<Roots>>,
+    /// The elements of Ecore that have earlier siblings with their label, and how many.
+    namesakes: OnceLock<FxHashMap<ObjectId, usize>>,
     /// The objects that stand in a feature map under the name of a global element: that name, and the entry's index.
     substitutes: OnceLock<FxHashMap<ObjectId, (&'m str, usize)>>,
 }
@@ -49,7 +51,12 @@ impl Roots {
 impl<'m> Fragments<'m> {
     /// Prepares nothing until it is asked.
     pub fn new(model: &'m Model) -> Fragments<'m> {
-        Fragments { model, roots: vec![OnceLock::new(); model.files().len()], substitutes: OnceLock::new() }
+        Fragments {
+            model,
+            roots: vec![OnceLock::new(); model.files().len()],
+            namesakes: OnceLock::new(),
+            substitutes: OnceLock::new(),
+        }
     }
 
     /// The fragment that EMF gives `object`: its id if it has one, or else a path by names, keys and positions.
@@ -78,7 +85,7 @@ impl<'m> Fragments<'m> {
             path.push('/');
             let by_names = style == Style::Emf && model.is_kind_of(container, vocabulary().e_model_element);
             match by_names.then(|| label(model, child)).flatten() {
-                Some(label) => self.push_label(&mut path, container, child, label),
+                Some(label) => self.push_label(&mut path, child, label),
                 None => self.push_feature(&mut path, container, feature, child, style),
             }
         }
@@ -95,7 +102,7 @@ impl<'m> Fragments<'m> {
         self.roots[FileId::OWN.index()] = Roots::new(self.model.roots(FileId::OWN).map(Some).collect()).into();
     }
 
-    fn push_label(&self, path: &mut String, container: ObjectId, child: ObjectId, own: Label) {
+    fn push_label(&self, path: &mut String, child: ObjectId, own: Label) {
         let (model, mark) = (self.model, if own.is_annotation { "%" } else { "" });
         path.push_str(mark);
         match own.name {
@@ -107,10 +114,24 @@ impl<'m> Fragments<'m> {
             None => path.push('%'),
         }
         path.push_str(mark);
-        let earlier = model.contents(container).take_while(|&sibling| sibling != child);
-        if let namesakes @ 1.. = earlier.filter(|&sibling| label(model, sibling) == Some(own)).count() {
-            let _ = write!(path, ".{namesakes}");
+        if let Some(earlier) = self.namesakes().get(&child) {
+            let _ = write!(path, ".{earlier}");
         }
+    }
+
+    fn namesakes(&self) -> &FxHashMap<ObjectId, usize> {
+        self.namesakes.get_or_init(|| {
+            let (model, mut namesakes, mut labelled) = (self.model, FxHashMap::default(), Vec::new());
+            for container in model.objects().filter(|&object| model.is_kind_of(object, vocabulary().e_model_element)) {
+                labelled.clear();
+                labelled.extend(model.contents(container).filter_map(|child| Some((label(model, child)?, child))));
+                labelled.sort_by_key(|&(label, _)| label);
+                for group in labelled.chunk_by(|a, b| a.0 == b.0) {
+                    namesakes.extend(group.iter().zip(0..).skip(1).map(|(&(_, child), earlier)| (child, earlier)));
+                }
+            }
+            namesakes
+        })
     }
 
     fn push_feature(&self, path: &mut String, container: ObjectId, feature: FeatureId, child: ObjectId, style: Style) {
@@ -178,7 +199,7 @@ fn push_escaped(path: &mut String, text: &str, escaped: &str) {
 }
 
 /// What a path calls an element of Ecore by: its name, or the source of an annotation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Label {
     pub(super) is_annotation: bool,
     pub(super) name: Option<StrId>,

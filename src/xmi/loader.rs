@@ -11,7 +11,7 @@ use super::classify::{Kind, classify};
 use super::lift::lift;
 use super::reflect::Element;
 use super::registry::{Registry, Stop, Target, namespace_of};
-use super::{Dump, Source};
+use super::{Dump, Source, size};
 use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::ecore::{EXTENDED_META_DATA, Metamodel, PackageId, vocabulary};
 use crate::locate::{identity, nearest};
@@ -203,6 +203,7 @@ impl Loader {
     fn lift_from(&mut self, file: FileId) -> Result<Vec<PackageId>> {
         self.warnings.extend(self.sources.take_warnings());
         let (source, registry) = (&self.sources.model, &mut self.registry);
+        source.objects_of(file).next().map_or(Ok(()), |first| size::check(source, first))?;
         let files = file.index()..source.files().len();
         let meta = Arc::make_mut(&mut registry.metamodel);
         let packages = lift(source, files.clone(), meta, &mut self.sources.elements, &mut self.warnings);

@@ -22,6 +22,7 @@ mod pending;
 mod read;
 mod reflect;
 mod registry;
+mod size;
 mod source;
 #[cfg(test)]
 mod tests;

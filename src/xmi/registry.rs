@@ -87,7 +87,7 @@ impl Registry {
             return Ok(Some(only));
         }
         let located = |uri: &str| self.files.locate(uri.split('#').next().unwrap_or(uri), from);
-        let named = location.and_then(located).filter(|path| !path.extension().is_some_and(|end| end == "xsd"));
+        let named = location.and_then(located).filter(|path| path.extension().is_none_or(|end| end != "xsd"));
         let pick = |paths: Vec<&Path>| {
             let same =
                 named.as_deref().map(identity).and_then(|named| paths.iter().find(|path| identity(path) == named));

@@ -119,9 +119,12 @@ fn a_killed_run_resumes_until_an_input_changes() {
     let (scratch, command) = (repository(), "batch repo --out out --format jsonl --stop-after check");
     let whole = scratch.run(command).stdout;
     let journal = scratch.read("out/results.jsonl");
-    scratch.write("out/results.jsonl", &journal[..journal.find('\n').unwrap() + 20]);
-    assert_eq!(scratch.run(command).complains("Resuming: 1 of 3").stdout, whole);
-    assert_eq!(scratch.run("batch --merge out --format jsonl").stdout, whole);
+    let ends: Vec<_> = journal.match_indices('\n').map(|(end, _)| end).collect();
+    for cut in [ends[0] + 20, ends[1]] {
+        scratch.write("out/results.jsonl", &journal[..cut]);
+        assert_eq!(scratch.run(command).complains("Resuming: 1 of 3").stdout, whole);
+        assert_eq!(scratch.run("batch --merge out --format jsonl").stdout, whole);
+    }
     scratch.write("repo/v1/models/small.xmi", model("size='100'"));
     scratch.run(command).never_says("Resuming").never_says("\"failed\"");
 }

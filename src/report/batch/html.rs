@@ -8,7 +8,7 @@ use super::{census, place, verdicts};
 use crate::batch::{Problem, Record, Status, Totals, Verdict};
 use crate::diagnostic::Severity;
 use crate::phrase::counted;
-use crate::report::html as shared;
+use crate::report::html::{self as shared, with_code};
 
 /// Stands for the rows while the rest of the page is built.
 const ROWS: &str = "<!-- rows -->";
@@ -19,7 +19,7 @@ pub(super) fn page(out: &mut dyn Write, totals: &Totals, rows: &mut (impl Read +
     let out_of = |part: usize, whole: usize| format!("{part} of {whole}");
     let tiles = [
         (out_of(totals.loaded, totals.metamodels), "metamodels load"),
-        (totals.ill_formed.to_string(), "break EMF's constraints"),
+        (totals.ill_formed.to_string(), "ill-formed for EMF"),
         (out_of(totals.rules, totals.rules + totals.broken_rules), "rules can run"),
         (out_of(totals.models[Verdict::Passed as usize], totals.models.iter().sum()), "models pass"),
         (totals.learned.to_string(), "rules learned"),
@@ -104,8 +104,8 @@ fn problems(heading: &str, problems: &[Problem]) -> Markup {
             ul {
                 @for problem in problems {
                     li {
-                        (severity(problem.severity)) code { (place(problem)) } " " (problem.message)
-                        @if let Some(help) = &problem.help { br; span.muted { (help) } }
+                        (severity(problem.severity)) code { (place(problem)) } " " (with_code(&problem.message))
+                        @if let Some(help) = &problem.help { br; span.muted { (with_code(help)) } }
                     }
                 }
             }

@@ -77,6 +77,8 @@ pub(super) fn totals(out: &mut dyn Write, totals: &Totals, Palette { strong, .. 
     writeln!(out, "Rules: {rules} can run and {broken_rules} cannot; Eclipse would skip {skipped_rules}")?;
     if totals.models.iter().any(|&count| count > 0) {
         writeln!(out, "Models: {}", verdicts(|verdict| totals.models[verdict as usize]))?;
+    }
+    if totals.learned > 0 {
         writeln!(out, "Learned: {}", counted(totals.learned, "rule"))?;
     }
     if *timed_out > 0 {

@@ -11,7 +11,7 @@ use crate::learn::Finding;
 use crate::phrase::{counted, list};
 use crate::project::Label;
 use crate::report::diagram::object_diagram;
-use crate::report::html::{page, tiles};
+use crate::report::html::{page, tiles, with_code};
 use crate::validate::object_name;
 
 /// With more rules than this, the page starts with a list of them.
@@ -195,9 +195,4 @@ fn badge(confidence: Option<f64>, suffix: &str) -> Markup {
             span.badge.good[chance >= 0.9].warn[(0.5..0.9).contains(&chance)] { (percent(chance)) (suffix) }
         }
     }
-}
-
-/// `text`, with what it has between backticks as code.
-fn with_code(text: &str) -> Markup {
-    html! { @for (at, part) in text.split('`').enumerate() { @if at % 2 == 1 { code { (part) } } @else { (part) } } }
 }

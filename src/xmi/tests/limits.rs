@@ -87,3 +87,27 @@ fn a_byte_of_another_encoding_is_refused_at_its_place() {
     let declared = [b"<?xml version=\"1.0\" encoding=\"ASCII\"?>", &bytes[..]].concat();
     assert_says(&read(declared).unwrap_err(), "model.xmi:3:14: error: a byte here is not valid ASCII");
 }
+
+#[test]
+fn a_hierarchy_whose_layout_would_fill_the_memory_is_refused() {
+    let features = "<eStructuralFeatures xsi:type='ecore:EAttribute'/>".repeat(5_000);
+    let subclasses = "<eClassifiers xsi:type='ecore:EClass' eSuperTypes='#//Base'/>".repeat(5_000);
+    let text = format!(
+        "<ecore:EPackage xmlns:ecore='http://www.eclipse.org/emf/2002/Ecore'>
+        <eClassifiers xsi:type='ecore:EClass' name='Base'>{features}</eClassifiers>{subclasses}</ecore:EPackage>"
+    );
+    assert_says(&metamodel_from_text(&text).unwrap_err(), "inherit more supertypes and features than the limit");
+}
+
+#[test]
+fn a_file_that_is_no_xml_is_called_what_it_is() {
+    let files: [(&[u8], &str); 4] = [
+        (b"PK\x03\x04", "a ZIP archive"),
+        (b"\x89emf\n\r\x1a\n", "in EMF's binary format"),
+        (b"version https://git-lfs.github.com/spec/v1", "a pointer of Git LFS"),
+        ("\u{feff}\u{feff}<a/>".as_bytes(), "not XML"),
+    ];
+    for (bytes, what) in files {
+        assert_says(&read(bytes).unwrap_err(), &format!("model.xmi:1:1: error: this file is {what}"));
+    }
+}

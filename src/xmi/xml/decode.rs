@@ -77,6 +77,16 @@ impl Charset {
     }
 }
 
+/// What a file is that does not start with a tag.
+fn what_else(start: &[u8]) -> &'static str {
+    match start {
+        [b'P', b'K', ..] => "a ZIP archive, not XML; unpack it",
+        [0x89, b'e', b'm', b'f', ..] => "in EMF's binary format; save it as XMI",
+        _ if start.starts_with(b"version https://git-lfs") => "a pointer of Git LFS; run `git lfs pull`",
+        _ => "not XML: it does not start with a tag",
+    }
+}
+
 fn malformed(message: String) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, message)
 }
@@ -172,11 +182,17 @@ impl<R: Read> Decoded<R> {
         if !valid {
             self.stop(format!("a byte here is not valid {}, the file's stated encoding", charset.name()));
         }
-        // `quick-xml` would drop a second byte order mark without counting it.
-        let marked_twice = (self.base == 0 && self.window.starts_with('\u{feff}')).then_some(0);
-        if let Some(index) = marked_twice.or_else(|| Some(start + first_control(&self.window.as_bytes()[start..])?)) {
-            let code = self.window.split_off(index).chars().next().map_or(0, u32::from);
-            self.stop(format!("the character U+{code:04X} is not allowed here"));
+        if let Some(index) = first_control(&self.window.as_bytes()[start..]) {
+            let code = self.window.split_off(start + index).as_bytes()[0];
+            self.stop(format!("the character U+{code:04X} is not allowed in XML"));
+        }
+        // Otherwise a large file of plain text would be read whole, as one event.
+        if self.base == 0
+            && !self.window.trim_ascii_start().starts_with('<')
+            && (!self.window.trim_ascii().is_empty() || !valid)
+        {
+            self.window.truncate(self.window.len() - self.window.trim_ascii_start().len());
+            self.stop(format!("this file is {}", what_else(&self.raw)));
         }
         Ok(())
     }

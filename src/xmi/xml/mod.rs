@@ -207,8 +207,10 @@ impl<R: Read> Parser<'_, R> {
     fn outside_root(&mut self) -> Result<(), Diagnostic> {
         let event = &self.reader.get_ref().marked()[..self.span().len()];
         let Some(offset) = event.iter().position(|byte| !byte.is_ascii_whitespace()) else { return Ok(()) };
-        Err(self
-            .malformed(if self.has_root { "text after the root element" } else { "text before any element" }, offset))
+        Err(self.malformed(
+            if self.has_root { "text after the root element" } else { "text before the root element" },
+            offset,
+        ))
     }
 
     fn finish(&mut self) -> Result<(), Diagnostic> {
