@@ -20,7 +20,7 @@ const UNIQUENESS: [(&str, &str); 6] = [
 
 pub fn run(bench: &Bench) {
     bench.case("check/sample", |case| case.command(["check".into(), checkout("ecore-samples/greenhouse")]));
-    for objects in [1_000, 100_000, 1_000_000].into_iter().chain(bench.full.then_some(5_200_000)) {
+    for objects in [1_000, 100_000, 1_000_000].into_iter().chain(bench.full.then_some(5_250_000)) {
         bench.case(&format!("check/{objects}-objects"), |case| check(case, RULES, objects, "text"));
     }
     for objects in [1_000, 1_000_000] {
@@ -45,6 +45,11 @@ pub fn run(bench: &Bench) {
             let rules = format!("context Person inv UniqueBadge: {body}");
             bench.case(&format!("check/unique/{wording}/{objects}"), |case| check(case, &rules, objects, "text"));
         }
+    }
+    // Each violation has to be explained, and the plain way to find its witness is a scan.
+    for objects in [100_000, 1_000_000] {
+        let rules = "context Person inv OnlyOneOfAge: Person.allInstances()->one(p | p.age = self.age)";
+        bench.case(&format!("check/unique/violated/{objects}"), |case| check(case, rules, objects, "text"));
     }
     for (name, folder) in bench.data() {
         let arguments = ["check".into(), folder];

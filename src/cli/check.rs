@@ -18,10 +18,10 @@ const LARGE_FILE_BYTES: u64 = 16 << 20;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
-  wellform check                                            Check the project in this folder
-  wellform check a.xmi --metamodel m.ecore --rules m.ocl    Check one model against given files
-  wellform check --format sarif > wellform.sarif            Write the results for a code host
-  wellform check tests --expect-labels                      Test the rules on valid and invalid examples
+  wellform check                                          Check the project in this folder
+  wellform check a.xmi --metamodel m.ecore --rules m.ocl  Check one model against given files
+  wellform check --format sarif > wellform.sarif          Write the results for a code host
+  wellform check tests --expect-labels                    Test the rules on labelled examples
 
 Exit status: 0 all models are valid, 1 there is a violation, 2 an input could not be used.")]
 pub struct Args {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{File, Label, Project, Tally};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ecore::ClassId;
 use crate::model::Model;
 use crate::rules::RuleSet;
 use crate::validate::{Checker, Findings, Title, Violation};
@@ -139,13 +140,14 @@ impl<F: FnMut(Event) -> Result<()>> Run<F> {
         self.tally.stats.evaluate_seconds += start.elapsed().as_secs_f64();
         findings.par_iter_mut().zip(models).for_each(|(findings, model)| findings.add(checker.structure(model)));
 
-        let mut findings = findings.iter();
+        let (mut findings, blind_spots) = (findings.iter(), blind_spots(&project.rules));
         for (file, loaded) in files.iter().zip(loaded) {
             match loaded {
                 Ok(Loaded { model, warnings }) => {
                     let findings = findings.next().expect("each model was checked");
                     self.say(warnings.iter().chain(&findings.errors))?;
-                    let is_complete = findings.errors.is_empty() && !misses_a_rule(model, &project.rules);
+                    let applies = |class: &Option<_>| class.is_none_or(|class| model.instances(class).next().is_some());
+                    let is_complete = findings.errors.is_empty() && !blind_spots.iter().any(applies);
                     let verdict = Verdict { file, model, findings, is_complete, checker };
                     self.tally.add(&verdict);
                     (self.tell)(Event::Checked(&verdict))?;
@@ -177,10 +179,9 @@ fn no_invariants() -> Diagnostic {
         .with_help("name a Complete OCL file with --rules FILE, or get some with `wellform learn`")
 }
 
-/// Whether a rule that cannot run might apply to `model`.
-fn misses_a_rule(model: &Model, rules: &RuleSet) -> bool {
-    if rules.broken.is_empty() {
-        return rules.diagnostics.iter().any(Diagnostic::is_error);
-    }
-    rules.broken.iter().any(|rule| rule.context.is_none_or(|class| model.instances(class).next().is_some()))
+/// For each error in the rules, the class whose instances it leaves undecided. `None` stands for every class.
+fn blind_spots(rules: &RuleSet) -> Vec<Option<ClassId>> {
+    let errors = rules.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+    let elsewhere = errors.filter(|&error| rules.broken.iter().all(|rule| rule.reason != *error));
+    rules.broken.iter().map(|rule| rule.context).chain(elsewhere.map(|_| None)).collect()
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::{File, Label, Project, UNLABELLED, name_some};
 use crate::diagnostic::{Diagnostic, Place, Result};
@@ -54,7 +55,8 @@ pub struct Examples {
 impl Project {
     /// Reads every model as an example. `tell` gets all that the user should hear of the project, even on failure.
     ///
-    /// It fails if there is no metamodel, or if one model has both labels. There may be no example.
+    /// It fails if there is no metamodel, if two files stand for one, or if a model has both labels. There may be no
+    /// example.
     pub fn examples(&mut self, background: Background, mut tell: impl FnMut(&Diagnostic)) -> Result<Examples> {
         let is_unsorted = |file: &File| {
             let is_in_folder = file.path.parent().is_some_and(|folder| folder.ends_with(UNLABELLED));
@@ -94,6 +96,7 @@ impl Project {
             ours => summary.message += &format!(" ({ours} learned earlier, and so not background)"),
         }
         tell(&summary);
+        require_one_version(&models)?;
         let distinct = found.distinct(models)?;
         found.admit(distinct, &Checker::new(&self.environment, &found.background), tell);
         Ok(found)
@@ -163,6 +166,24 @@ impl Examples {
             _ => Ok(()),
         }
     }
+}
+
+/// Objects of two copies of a metamodel have no class in common, so no rule could be learned from both.
+fn require_one_version(models: &[(File, Model)]) -> Result<()> {
+    let mut first_users = FxHashMap::default();
+    for (file, model) in models {
+        let (metamodel, Some(root)) = (model.metamodel(), model.own_objects().next()) else { continue };
+        let package = &metamodel[metamodel[model.class_of(root)].package];
+        let Some(place) = &package.place else { continue };
+        let &mut (first, other) = first_users.entry((&package.ns_uri, &package.name)).or_insert((file, &place.path));
+        if *other != place.path {
+            let (ours, first, other) = (place.path.display(), first.path.display(), other.display());
+            let message = format!("this example takes {ours}, but {first} takes {other}, which has the same nsURI");
+            let help = "choose one for all examples with --metamodel FILE";
+            return Err(Diagnostic::error(message).at(Place::file(&file.path)).with_help(help));
+        }
+    }
+    Ok(())
 }
 
 fn both_labels(first: &File, second: &File) -> Diagnostic {

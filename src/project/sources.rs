@@ -56,6 +56,8 @@ impl Sources {
             rules: request.rules.clone(),
             spare_rules: Vec::new(),
         };
+        let named = walk.files().filter(|file| file.is_named && file.bytes == 0).map(|file| &file.path);
+        given.iter().chain(named).for_each(|path| sources.hold_if_pipe(path));
         sources.loader.load_metamodels(&given).into_iter().collect::<Result<Vec<_>>>()?;
 
         let seeks_metamodels = request.metamodels.is_empty();
@@ -72,6 +74,13 @@ impl Sources {
         let others = sources.take_ecore_files(others, seeks_metamodels);
         let unsorted = sources.classify(others, seeks_metamodels);
         Ok((sources, unsorted))
+    }
+
+    /// A pipe, such as `<(git show main:a.xmi)`, can be read only once.
+    fn hold_if_pipe(&mut self, path: &Path) {
+        if let Some(Ok(bytes)) = (!path.is_file()).then(|| std::fs::read(path)) {
+            self.loader.supply(path, bytes);
+        }
     }
 
     fn add_rules<'a>(&mut self, files: impl Iterator<Item = &'a File>) {

@@ -209,10 +209,10 @@ fn walker(folder: &Path, in_git: bool) -> WalkBuilder {
 fn walk_error(error: &ignore::Error) -> Option<Diagnostic> {
     match error {
         ignore::Error::WithDepth { err, .. } => walk_error(err),
-        ignore::Error::WithPath { path, err } => {
-            let cause = io::Error::from(err.io_error()?.kind());
+        ignore::Error::WithPath { path, err } if err.is_io() => {
+            let cause = path.read_dir().err()?;
             let is_stray_link = cause.kind() == io::ErrorKind::NotFound && !is_expected_to_load(path);
-            (!is_stray_link).then(|| Diagnostic::io("read", path, &cause))
+            (!is_stray_link).then(|| Diagnostic::io("read", path.strip_prefix(".").unwrap_or(path), &cause))
         }
         _ => None,
     }

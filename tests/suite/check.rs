@@ -198,6 +198,24 @@ fn a_closed_pipe_keeps_the_verdict() {
     Run::of(project.command("check").stdout(writer)).exits(1).never_says("error");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_model_can_come_through_a_pipe() {
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    std::io::Write::write_all(&mut writer, model(FREE).as_bytes()).unwrap();
+    drop(writer);
+    let project = project();
+    Run::of(project.command("check /dev/stdin shop.ecore shop.ocl").stdin(reader)).exits(1).prints("PositivePrice");
+}
+
+#[test]
+fn a_missing_rule_file_leaves_every_model_undecided() {
+    let project = project();
+    project.write("more.ocl", document("context Bundle inv Typo: self.prats->isEmpty()")).write("a.xmi", model(GOOD));
+    project.run("check --rules more.ocl").exits(2).prints("1 passed");
+    project.run("check --rules more.ocl --rules gone.ocl").exits(2).prints("1 undecided");
+}
+
 #[test]
 fn threads_and_batches_do_not_change_the_result() {
     let project = project();

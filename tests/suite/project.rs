@@ -156,6 +156,14 @@ fn equal_models_count_once_and_may_not_have_both_labels() {
 }
 
 #[test]
+fn examples_of_two_copies_of_a_metamodel_are_refused() {
+    let project = with_models(project(), &["valid/a.xmi"]);
+    project.copy("fixtures/check/shop.ecore", "valid/shop.ecore").write("invalid/b.xmi", model(FREE));
+    project.run("learn").exits(2).complains("valid/a.xmi: error: this example takes valid/shop.ecore");
+    project.run("learn --metamodel shop.ecore").exits(0);
+}
+
+#[test]
 fn an_example_that_is_valid_by_default_and_breaks_a_rule_is_set_aside() {
     let project = with_models(project(), &["a.xmi"]);
     project.write("b.xmi", model(FREE));
