@@ -1,6 +1,5 @@
 //! A task's folder, and one run on it.
 
-use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -11,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::learn::{self, Engine, Options, Problem};
 use crate::model::Model;
 use crate::ocl::Environment;
-use crate::phrase::counted;
+use crate::phrase::{counted, list};
 use crate::project::{Example, File, Label, Project, Request};
 use crate::rules::Rule;
 use crate::validate::Checker;
@@ -68,25 +67,29 @@ impl Task {
     pub fn summary(&self) -> String {
         let count = |examples: &[Example], label| examples.iter().filter(|example| example.label == label).count();
         let set = |examples| format!("{} + {}", count(examples, Label::Valid), count(examples, Label::Invalid));
-        let (train, test, oracle) = (set(&self.train), set(&self.test), counted(self.oracle.len(), "rule"));
-        format!("{}: {train} examples to learn from, {test} to score on, and {oracle} to find", self.name)
+        let parts = [
+            Some(format!("{} examples to learn from", set(&self.train))),
+            (!self.test.is_empty()).then(|| format!("{} to score on", set(&self.test))),
+            (!self.oracle.is_empty()).then(|| format!("{} to find", counted(self.oracle.len(), "rule"))),
+        ];
+        format!("{}: {}", self.name, list(&parts.into_iter().flatten().collect::<Vec<_>>(), "and"))
     }
 }
 
 fn request(folder: &Path, plan: &Plan) -> Result<Request> {
-    let entries = std::fs::read_dir(folder).map_err(|cause| {
-        Diagnostic::error(format!("cannot read this task's folder: {cause}")).at(Place::file(folder))
-    })?;
-    let files = entries.flatten().map(|entry| entry.path());
-    let metamodels: BTreeSet<_> = files.filter(|path| path.extension().is_some_and(|it| it == "ecore")).collect();
+    let whole = Project::open(&Request::under(folder))?;
+    let metamodels: Vec<PathBuf> = whole.metamodel_files().into_iter().map(Path::to_owned).collect();
     if metamodels.is_empty() {
+        let is_cause = |place: &Place| *place.path == *folder || place.path.extension().is_some_and(|it| it == "ecore");
+        let unreadable = whole.diagnostics().iter().find(|it| it.is_error() && it.place.as_ref().is_some_and(is_cause));
         let error = Diagnostic::error("this task has no .ecore file").at(Place::file(folder));
-        return Err(error.with_help("a task is a folder with a metamodel, train/valid and train/invalid"));
+        let error = error.with_help("a task is a folder with a metamodel, train/valid and train/invalid");
+        return Err(unreadable.cloned().unwrap_or(error));
     }
     let sets = [&plan.train, &plan.test].map(|set| folder.join(&set.folder));
     Ok(Request {
         paths: sets.into_iter().filter(|set| set.is_dir()).collect(),
-        metamodels: metamodels.into_iter().collect(),
+        metamodels,
         rules: Some(folder.join("oracle.ocl")).into_iter().filter(|oracle| oracle.exists()).collect(),
         needs_no_path: true,
         ..Request::default()

@@ -82,9 +82,13 @@ fn runs_with_other_parameters_or_examples_are_not_reused() {
 #[test]
 fn a_task_needs_no_test_set_and_no_oracle() {
     let scratch = Scratch::new();
-    scratch.copy("fixtures/genetic/statemachine/statemachine.ecore", "=<b>/statemachine.ecore");
+    scratch.copy("fixtures/genetic/statemachine/statemachine.ecore", "=<b>/model/statemachine.ecore");
     scratch.copy("fixtures/genetic/statemachine/train", "=<b>/train");
-    scratch.run("experiment '=<b>' --seeds 2 --generations 5 --train-size 1").exits(0).prints("search");
+    scratch
+        .run("experiment '=<b>' --seeds 2 --generations 5 --train-size 1")
+        .exits(0)
+        .prints("search")
+        .never_says("to score on");
     let run = &rows(&scratch, "experiment/runs.csv")[0];
     assert_eq!([&run["task"], &run["test_accuracy"], &run["fou"]], ["'=<b>", "", ""]);
     assert!(scratch.read("experiment/report.html").contains("=&lt;b&gt;"));
@@ -94,8 +98,8 @@ fn a_task_needs_no_test_set_and_no_oracle() {
 fn an_unusable_task_is_refused_before_any_run() {
     let scratch = scratch();
     scratch.write("mine/runs.csv", "mine").run("experiment task --out mine").exits(2).complains("left alone");
-    scratch.run("experiment nowhere").exits(2).complains("cannot read this task's folder");
-    scratch.run("experiment task/train").exits(2).complains("no .ecore file");
+    scratch.run("experiment nowhere").exits(2).complains("nowhere").never_says(".ecore");
+    scratch.run("experiment mine").exits(2).complains("no .ecore file");
     scratch.run("experiment task --test tset").exits(2).complains("found no valid example");
     scratch.write("task/oracle.ocl", scratch.read("task/oracle.ocl").replace("incoming", "incomming"));
     scratch.run("experiment task").exits(2).complains("oracle.ocl:6");
