@@ -13,7 +13,7 @@ use crate::locate::identity;
 use crate::phrase;
 use crate::project::{Project, Request};
 use crate::report::files;
-use crate::rules::{Copies, Delivery, Entry, Form, Provenance, Rule};
+use crate::rules::{Copies, Delivery, Entry, Form, Provenance, Rule, packages_in};
 
 /// Copy rules from an .ocl file into an .ecore, or out of one
 ///
@@ -84,9 +84,7 @@ fn read(Args { file, metamodels, .. }: &Args) -> Result<(Copies, Vec<PackageId>)
     terminal::complain(project.diagnostics());
     let metamodel = project.metamodel().clone();
     if form == Form::Embedded {
-        let is_its_own = |place: &Place| identity(&place.path) == identity(file);
-        let packages: Vec<_> =
-            metamodel.packages().filter(|&id| metamodel[id].place.as_ref().is_some_and(is_its_own)).collect();
+        let packages = packages_in(&metamodel, file);
         return Ok((Copies::of_packages(metamodel, &packages), packages));
     }
     let copies = Copies::of_documents(metamodel, project.documents());

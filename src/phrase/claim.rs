@@ -3,7 +3,7 @@
 //! Negations are pushed down to the tests. Each variable is a [fresh](Expr::fresh) one, so equal terms mean the same
 //! wherever they stand.
 
-use crate::ecore::{ClassId, FeatureId};
+use crate::ecore::{ClassId, FeatureId, Metamodel};
 use crate::ocl::{BinaryOp, Expr, ExprKind, Op};
 
 #[derive(Clone, Debug)]
@@ -238,8 +238,12 @@ pub fn owned(expr: &Expr) -> Option<(&Expr, FeatureId)> {
 }
 
 /// For `a.f` and the single value `b.f`, the objects `a` and `b`, and `f`.
-pub fn same_feature<'a>(subject: &'a Expr, values: &'a [Expr]) -> Option<(&'a Expr, &'a Expr, FeatureId)> {
+pub fn same_feature<'a>(
+    metamodel: &Metamodel,
+    subject: &'a Expr,
+    values: &'a [Expr],
+) -> Option<(&'a Expr, &'a Expr, FeatureId)> {
     let [other] = values else { return None };
     let ((a, feature), (b, same)) = owned(subject).zip(owned(other))?;
-    (feature == same).then_some((a, b, feature))
+    (metamodel[feature].name == metamodel[same].name).then_some((a, b, feature))
 }

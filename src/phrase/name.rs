@@ -112,7 +112,7 @@ impl Namer<'_> {
                 [Claim::Test { test: Test::Precedes(_), .. }],
                 Claim::Test { subject, test: Test::Order(_, other), .. },
             ) => {
-                let (_, _, key) = same_feature(subject, std::slice::from_ref(other))?;
+                let (_, _, key) = same_feature(self.metamodel, subject, std::slice::from_ref(other))?;
                 Some(format!("{} ordered by {}", noun.many, self.feature(key)))
             }
             ([_], Claim::Any(options)) if options.len() == 2 && options.iter().all(is_order) => {
@@ -221,7 +221,7 @@ impl Namer<'_> {
 
     fn equality(&self, subject: &Expr, values: &[Expr], holds: bool) -> Option<String> {
         let (it, not) = (self.term(subject)?, if holds { "" } else { "not" });
-        if let Some((a, b, feature)) = same_feature(subject, values) {
+        if let Some((a, b, feature)) = same_feature(self.metamodel, subject, values) {
             let (a, b, feature) = (self.term(a)?, self.term(b)?, self.feature(feature));
             return Some(match (a.is_empty() || b.is_empty(), holds) {
                 (true, true) => format!("same {feature} as {a} {b}"),

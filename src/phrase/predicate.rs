@@ -78,7 +78,8 @@ impl Speaker<'_> {
 
     /// "A has the same type as B".
     fn likeness(&mut self, subject: &Expr, values: &[Expr], holds: bool) -> Option<Clause> {
-        let (a, b, feature) = same_feature(subject, values).filter(|_| !subject.ty().is_collection())?;
+        let (a, b, feature) =
+            same_feature(self.metamodel, subject, values).filter(|_| !subject.ty().is_collection())?;
         let (noun, other) = (Noun::of_feature(self.metamodel, feature).one, self.term(b)?);
         let rest =
             if holds { format!("the same {noun} as {other}") } else { format!("a different {noun} from {other}") };

@@ -84,7 +84,13 @@ impl<'a> Reader<'a> {
     }
 
     fn agreement(&mut self, a: &Expr, b: &Expr, agree: bool) -> Claim {
-        Claim::Agree { sides: Box::new([self.read(a, true), self.read(b, true)]), agree }
+        // "A or not B, but not both" is "A if and only if B".
+        let mut sides = [a, b].map(|side| self.read(side, true));
+        let denial = sides.iter().rposition(is_denial).filter(|_| !agree);
+        if let Some(at) = denial {
+            sides[at] = self.read([a, b][at], false);
+        }
+        Claim::Agree { sides: Box::new(sides), agree: agree || denial.is_some() }
     }
 
     fn flag(&self, expr: &Expr, holds: bool) -> Claim {
@@ -214,7 +220,7 @@ impl<'a> Reader<'a> {
                 let other = without_conversion(&b[0]).clone();
                 test(without_conversion(a), Test::Call(Op::ExcludesAll, other), bounds == Bounds::NONE)
             }
-            _ => Claim::Count(self.group(source), bounds),
+            _ => counted(self.group(source), bounds),
         }
     }
 
@@ -282,8 +288,8 @@ impl<'a> Reader<'a> {
             (Iteration::One, false) => Claim::Any(
                 [Bounds::NONE, Bounds { least: 2, most: None }].map(|n| Claim::Count(group.clone(), n)).into(),
             ),
-            (Iteration::Exists, false) => Claim::Count(group, Bounds::NONE),
-            _ => Claim::Count(group, Bounds::SOME),
+            (Iteration::Exists, false) => counted(group, Bounds::NONE),
+            _ => counted(group, Bounds::SOME),
         }
     }
 }
@@ -315,6 +321,30 @@ fn added_sizes(expr: &Expr) -> Option<(&Expr, Vec<FeatureId>)> {
         }
         _ => None,
     }
+}
+
+/// A count or, if it asks whether any member equals a value, a test of membership.
+fn counted(group: Group, bounds: Bounds) -> Claim {
+    if let [Claim::Test { subject, test: Test::Equals(values), holds: true }] = &group.filter[..]
+        && let [value] = &values[..]
+        && *subject == group.member
+        && group.kind.is_none()
+        && [Bounds::NONE, Bounds::SOME].contains(&bounds)
+        && value.as_literal().is_none()
+        && !value.descendants().any(|part| part == subject)
+    {
+        return test(value, Test::Among(group.source.clone()), bounds == Bounds::SOME);
+    }
+    Claim::Count(group, bounds)
+}
+
+fn is_denial(claim: &Claim) -> bool {
+    matches!(
+        claim,
+        Claim::Test { holds: false, .. }
+            | Claim::Test { test: Test::Order(BinaryOp::LessOrEqual, _), .. }
+            | Claim::Count(_, Bounds::NONE)
+    )
 }
 
 fn is_value(expr: &Expr, value: bool) -> Claim {

@@ -7,6 +7,9 @@ use super::words::capitalized;
 use crate::ecore::{ClassId, Metamodel};
 use crate::ocl::{Environment, ExprKind};
 
+/// A longer sentence is no easier than the OCL.
+const LONGEST: usize = 400;
+
 /// What `claim` demands of each object of `context`, unless some part of it has no plain wording.
 pub fn demand(environment: &Environment, context: ClassId, claim: Claim) -> Option<String> {
     let mut speaker = Speaker::new(environment, context);
@@ -19,7 +22,7 @@ pub fn demand(environment: &Environment, context: ClassId, claim: Claim) -> Opti
         if !speaker.this().is_in(&text) && !holds_without(speaker.metamodel, context, part) {
             text = format!("in a model with {}, {text}", speaker.this().token);
         }
-        Some(capitalized(&speaker.finish(&text)) + ".")
+        Some(capitalized(&speaker.finish(&text)) + ".").filter(|sentence| sentence.len() <= LONGEST)
     });
     Some(sentences.collect::<Option<Vec<_>>>()?.join(" ")).filter(|text| !text.is_empty())
 }

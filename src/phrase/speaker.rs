@@ -100,6 +100,11 @@ impl<'a> Speaker<'a> {
     pub fn finish(&self, text: &str) -> String {
         let this = self.this();
         let (mut words, mut last_mention, mut is_alone) = (String::new(), None, true);
+        // Late in a sentence, "a table" would mean some table and not every one.
+        let opening = text.split_once([this.token, this.possessive]).map_or("", |(opening, _)| opening);
+        if [",", " must ", " may "].iter().any(|sign| opening.contains(sign)) {
+            (words, last_mention) = (format!("for each {}, ", this.noun.one), Some(this.possessive));
+        }
         for letter in text.chars() {
             let is_possessive = letter == this.possessive;
             if letter == OTHER_OBJECT {

@@ -13,4 +13,4 @@ pub use documents::{Documents, Header};
 pub use mark::Provenance;
 pub use read::read;
 pub use rule::{BrokenRule, Origin, Rule, RuleSet, unused_name};
-pub use write::{Changes, Delivery, Entry, Form, Output};
+pub use write::{Changes, Delivery, Entry, Form, Output, packages_in};

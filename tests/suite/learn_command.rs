@@ -81,3 +81,15 @@ fn refuses_an_output_that_it_must_not_touch() {
     scratch.run("learn --out rules.ocl --out valid/0.xmi").exits(2).complains(".ocl or .ecore");
     assert!(!scratch.path("rules.ocl").exists());
 }
+
+#[test]
+fn a_copy_of_the_metamodel_inside_the_project_can_be_written_again() {
+    for copy in ["annotated.ecore", "valid/kitchen.ecore", "out/kitchen.ecore"] {
+        let scratch = project();
+        scratch.run(&format!("learn --out {copy} --out rules.ocl")).exits(0);
+        let written = [copy, "rules.ocl"].map(|file| scratch.read(file));
+        scratch.run(&format!("learn --out {copy} --out rules.ocl")).exits(0).never_says("will not run");
+        assert!(written.iter().all(|text| text.contains(RULE)));
+        assert_eq!([copy, "rules.ocl"].map(|file| scratch.read(file)), written);
+    }
+}

@@ -48,16 +48,27 @@ pub struct Scene {
 impl Scene {
     pub fn new(model: &Model, focus: &Focus) -> Scene {
         let read: IndexSet<_> = read_objects(model, focus).collect();
-        let shown = if focus.culprits.is_empty() {
-            model.objects().take(WHOLE).collect()
-        } else {
-            // A container helps to find the culprit, unless it has no name or holds everything.
-            let containers = focus.culprits.iter().filter_map(|&culprit| Some(model.container(culprit)?.0));
-            let containers = containers.filter(|&it| object_name(model, it).is_some() && model.container(it).is_some());
-            let near: IndexSet<_> = read.iter().copied().chain(containers).collect();
-            near.into_iter().take(NEIGHBOURHOOD).collect()
+        let mut shown: IndexSet<_> = match focus.culprits.is_empty() {
+            true => model.objects().take(WHOLE).collect(),
+            false => read.iter().copied().take(NEIGHBOURHOOD).collect(),
         };
-        let view = View { model, focus, reads: focus.reads.iter().copied().collect(), shown };
+        // A container helps to find a culprit and to tell namesakes apart, unless it has no name or holds everything.
+        let name = |object| object_name(model, object).map(|name| (model.class_of(object), name));
+        let has_namesake = |object| {
+            name(object).is_some() && shown.iter().any(|&other| other != object && name(other) == name(object))
+        };
+        let placed: Vec<_> =
+            shown.iter().copied().filter(|&object| focus.culprits.contains(&object) || has_namesake(object)).collect();
+        let containers = placed.iter().filter_map(|&object| Some(model.container(object)?.0));
+        let room = NEIGHBOURHOOD.saturating_sub(shown.len());
+        shown.extend(containers.filter(|&it| name(it).is_some() && model.container(it).is_some()).take(room));
+        let view = View {
+            model,
+            is_whole: focus.culprits.is_empty(),
+            reads: focus.reads.iter().copied().collect(),
+            shown,
+            placed,
+        };
         let role = |object| match (focus.culprits.contains(object), read.contains(object)) {
             (true, _) => Role::Culprit,
             (false, true) => Role::Read,
@@ -66,7 +77,7 @@ impl Scene {
         let objects = view.shown.iter().map(|object| view.object(*object, role(object))).collect();
         let mut links: Vec<_> = view.shown.iter().flat_map(|&object| view.links(object)).collect();
         links.sort_by_key(|link| !link.contains);
-        let hidden = if focus.culprits.is_empty() { model.object_count() - view.shown.len() } else { 0 };
+        let hidden = if view.is_whole { model.object_count() - view.shown.len() } else { 0 };
         Scene { objects, links, hidden }
     }
 }
@@ -79,9 +90,11 @@ fn read_objects(model: &Model, focus: &Focus) -> impl Iterator<Item = ObjectId> 
 
 struct View<'a> {
     model: &'a Model,
-    focus: &'a Focus,
+    is_whole: bool,
     reads: FxHashSet<(ObjectId, FeatureId)>,
     shown: IndexSet<ObjectId>,
+    /// The objects that are shown with the link from their container.
+    placed: Vec<ObjectId>,
 }
 
 impl View<'_> {
@@ -102,7 +115,7 @@ impl View<'_> {
     /// What the box of `object` says of `feature`: a value, or of a reference what no link shows.
     fn line(&self, object: ObjectId, feature: FeatureId, name: Option<&str>) -> Option<String> {
         let (declared, is_read) = (&self.model.metamodel()[feature], self.reads.contains(&(object, feature)));
-        if !is_read && (!self.focus.culprits.is_empty() || declared.derived || declared.transient) {
+        if !is_read && (!self.is_whole || declared.derived || declared.transient) {
             return None;
         }
         let values: Vec<_> = if declared.is_reference() {
@@ -135,8 +148,7 @@ impl View<'_> {
                 Some(_) if metamodel.is_container(reference) => false,
                 Some(opposite) => declared.containment || (reference, from) <= (opposite, to),
             };
-            let is_context =
-                self.focus.culprits.is_empty() || declared.containment && self.focus.culprits.contains(&target);
+            let is_context = self.is_whole || declared.containment && self.placed.contains(&target);
             let link = Link { from, to, label: shortened(&declared.name), contains: declared.containment, is_read };
             (is_read || is_context && stands_for_both && !is_read_back).then_some(link)
         });

@@ -41,38 +41,40 @@ pub fn illustrate(
             finder?.find(&goal, &starts, STEPS, &mut random_stream(0, 0))?
         }
     };
-    let compiled = environment.compile(&rule.body);
-    let culprits = |model: &Model| {
-        let evaluator = Evaluator::new(model);
-        let objects = model.instances(rule.context).filter(|&object| model.is_own(object));
-        objects.filter(|&object| !evaluator.holds(&compiled, object)).take(MOST_CULPRITS).collect::<Vec<_>>()
+    let tests: Vec<_> =
+        [rule.body.clone()].into_iter().chain(presences(&rule.body)).map(|test| environment.compile(&test)).collect();
+    let culprit = {
+        let evaluator = Evaluator::new(&model);
+        model.instances(rule.context).find(|&object| model.is_own(object) && !evaluator.holds(&tests[0], object))?
     };
-    let culprit = *culprits(&model).first()?;
     // The rule must go on failing for the same reason: "too many" must not become "none", nor false invalid.
-    let verdict = |model: &Model| Evaluator::new(model).test(&compiled, culprit).ok();
-    let is_filled = |model: &Model, feature: FeatureId| model.count(culprit, feature) > 0;
-    let own_reads = reads(environment, &model, &rule.body, &[culprit]).into_iter().filter(|read| read.0 == culprit);
-    let filled: Vec<_> = own_reads.map(|read| read.1).filter(|&feature| is_filled(&model, feature)).collect();
-    let before = verdict(&model);
-    shrink(&mut model, |model| {
-        model.exists(culprit) && filled.iter().all(|&feature| is_filled(model, feature)) && verdict(model) == before
-    });
-    let seen = reads(environment, &model, &rule.body, &[culprit]);
-    // Objects that the shrinking has made culprits would only distract.
-    let mut marked = vec![culprit];
-    marked.extend(culprits(&model).into_iter().filter(|&other| other != culprit && !rule.body.uses_self()));
-    Some(Illustration { focus: Focus { culprits: marked, reads: seen }, model, example })
+    let verdicts = |model: &Model| {
+        let evaluator = Evaluator::new(model);
+        tests.iter().map(|test| evaluator.test(test, culprit).ok()).collect::<Vec<_>>()
+    };
+    let before = verdicts(&model);
+    shrink(&mut model, |model| model.exists(culprit) && verdicts(model) == before);
+    // A rule that does not read `self` blames all objects alike. Elsewhere, further culprits would only distract.
+    let others = model.instances(rule.context).filter(|&other| other != culprit && !rule.body.uses_self());
+    let culprits = [culprit].into_iter().chain(others).take(MOST_CULPRITS).collect();
+    let mut tracer = Tracer { environment, model: &model, variables: Vec::new(), reads: IndexSet::new() };
+    tracer.trace(&rule.body, &[culprit].into());
+    Some(Illustration { focus: Focus { culprits, reads: tracer.reads.into_iter().collect() }, model, example })
 }
 
-/// The stored features that `body` can read on `culprits`, each with its object, whatever its filters would say.
-fn reads(environment: &Environment, model: &Model, body: &Expr, culprits: &[ObjectId]) -> Vec<(ObjectId, FeatureId)> {
-    let mut tracer = Tracer { environment, model, variables: Vec::new(), reads: IndexSet::new() };
-    tracer.trace(body, &culprits.iter().copied().collect());
-    tracer.reads.into_iter().collect()
+/// For each collection that `body` counts or runs through, the test whether it has anything.
+fn presences(body: &Expr) -> impl Iterator<Item = Expr> {
+    body.descendants().filter(|part| part.free_variables() == 0).filter_map(|part| match part.kind() {
+        ExprKind::Iterate { iteration: Iteration::One, source, variables, body } => {
+            Some(source.iterate_declaring(Iteration::Exists, variables.clone(), body.clone()))
+        }
+        _ => (part.ty().is_collection() || part.ty().is_object()).then(|| part.not_empty()),
+    })
 }
 
 type Objects = IndexSet<ObjectId>;
 
+/// Finds the stored features that an expression can read, each with its object, whatever its filters would say.
 struct Tracer<'a> {
     environment: &'a Environment,
     model: &'a Model,

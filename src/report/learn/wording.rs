@@ -111,7 +111,12 @@ impl Report<'_> {
                 format!("{} has become {}", describe(old, before), describe(new, after))
             }
             Change::Changed { before, after, feature } => {
-                let change = replacement(&contents(old, before, feature), &contents(new, after, feature));
+                let both = |name: fn(&Model, ObjectId) -> String| {
+                    [contents(old, before, feature, name), contents(new, after, feature, name)]
+                };
+                let [was, is] =
+                    Some(both(describe)).filter(|[was, is]| was != is).unwrap_or_else(|| both(describe_with_container));
+                let change = replacement(&was, &is);
                 format!("`{}` of {} {change}", self.metamodel()[feature].name, describe(new, after))
             }
         };
@@ -187,11 +192,15 @@ impl Report<'_> {
     }
 }
 
-fn contents(model: &Model, object: ObjectId, feature: FeatureId) -> Vec<String> {
+fn contents(model: &Model, object: ObjectId, feature: FeatureId, name: fn(&Model, ObjectId) -> String) -> Vec<String> {
     match model.metamodel()[feature].is_reference() {
-        true => model.targets(object, feature).iter().map(|&target| describe(model, target)).collect(),
+        true => model.targets(object, feature).iter().map(|&target| name(model, target)).collect(),
         false => values(model, object, feature),
     }
+}
+
+fn describe_with_container(model: &Model, object: ObjectId) -> String {
+    model.ancestry(object).take(2).map(|object| describe(model, object)).collect::<Vec<_>>().join(" in ")
 }
 
 /// "is 3, not 2", "gains A and loses B".

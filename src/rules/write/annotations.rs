@@ -6,37 +6,23 @@ use indexmap::IndexMap;
 
 use super::merge::{Merge, Present};
 use super::splice::{Splicer, Wishes};
-use super::{Delivery, Entry, Output, file_of, names_of, placement, rebase};
+use super::target::{Target, packages_in};
+use super::{Delivery, Entry, Output, file_of, placement, rebase};
 use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::ecore::{Annotation, ClassId, Metamodel, PackageId};
-use crate::locate::identity;
 use crate::ocl::{ECORE_SOURCE, Environment, OCL_SOURCE};
 use crate::rules::embedded::{MESSAGE_SUFFIX, listed};
 use crate::rules::mark::{MARKS, Provenance, Standing, embedded_standing};
-use crate::xmi::{Loader, Outline};
+use crate::xmi::Outline;
 
 const CONSTRAINTS: &str = "constraints";
 const DELEGATES: &str = "validationDelegates";
 
 /// The metamodel at `path` with the rules in it. A `path` that is not there yet starts as a copy of the main file.
 pub fn prepare(delivery: &Delivery, path: &Path, old: Option<&[u8]>, all_outputs: &[PathBuf]) -> Result<Output> {
-    let ours = delivery.environment.metamodel();
-    let files: indexmap::IndexSet<&Path> = ours.packages().filter_map(|package| file_of(ours, package)).collect();
-    let is_same = |a: &Path, b: &Path| identity(a) == identity(b);
-    let (environment, source, entries) = match files.iter().find(|file| is_same(file, path)) {
-        None if old.is_some() => earlier_copy(delivery, path, &files.iter().collect::<Vec<_>>())?,
-        loaded => {
-            let namesake = || files.iter().find(|file| file.file_name() == path.file_name());
-            let source = loaded.or_else(namesake).copied().or(file_of(ours, delivery.home)).ok_or_else(|| {
-                let error = Diagnostic::error("the built-in Ecore cannot be annotated").at(Place::file(path));
-                error.with_help("write the rules to an .ocl file")
-            })?;
-            (delivery.environment.clone(), source, delivery.entries.to_vec())
-        }
-    };
+    let Target { environment, source, entries } = Target::new(delivery, path, old.is_some())?;
     let metamodel = &**environment.metamodel();
-    let is_in = |package, file: &Path| file_of(metamodel, package).is_some_and(|own| is_same(own, file));
-    let packages: Vec<_> = metamodel.packages().filter(|&package| is_in(package, source)).collect();
+    let packages = packages_in(metamodel, source);
     // Another output is, or is a copy of, the file of such a package.
     let is_served = |package| {
         let name = file_of(metamodel, package).and_then(Path::file_name);
@@ -70,40 +56,6 @@ pub fn prepare(delivery: &Delivery, path: &Path, old: Option<&[u8]>, all_outputs
         changes: merge.changes(),
         notices: merge.notices,
     })
-}
-
-/// Loads a file that is not among the metamodel's `files`, and moves the rules to its classes.
-fn earlier_copy<'a>(
-    delivery: &Delivery,
-    path: &'a Path,
-    files: &[&&Path],
-) -> Result<(Environment, &'a Path, Vec<Entry>)> {
-    let refusal = |message: String| {
-        Diagnostic::error(message)
-            .at(Place::file(path))
-            .with_help("delete it to get a fresh copy, or name another file")
-    };
-    let mut loader = Loader::new();
-    loader.offer(files);
-    let roots = loader.load_metamodel(path)?;
-    let environment = Environment::new(loader.metamodel().clone());
-    let (ours, theirs) = (delivery.environment.metamodel(), environment.metamodel());
-    let is_twin =
-        |a: PackageId, b: PackageId| names_of(ours, a) == names_of(theirs, b) && ours[a].ns_uri == theirs[b].ns_uri;
-    if !roots.iter().any(|&root| ours.packages().any(|package| is_twin(package, root))) {
-        return Err(refusal("this file holds another metamodel than the one that the rules are for".to_owned()));
-    }
-    let moved = |entry: &Entry| {
-        let class = &ours[entry.class];
-        let mut packages = theirs.packages().filter(|&package| is_twin(class.package, package));
-        let twin = packages.find_map(|package| theirs.classifier_named(package, &class.name)?.class());
-        let fits = |&twin: &ClassId| environment.parse(twin, &entry.text).is_ok();
-        let stale =
-            || refusal(format!("this copy of the metamodel lacks something that the rule `{}` needs", entry.name));
-        Ok(Entry { class: twin.filter(fits).ok_or_else(stale)?, ..entry.clone() })
-    };
-    let entries = delivery.entries.iter().map(moved).collect::<Result<_>>()?;
-    Ok((environment, path, entries))
 }
 
 /// The part of a metamodel that one file declares.

@@ -11,8 +11,11 @@ mod merge;
 mod placement;
 mod rebase;
 mod splice;
+mod target;
 
 use std::path::{Path, PathBuf};
+
+pub use target::packages_in;
 
 use super::mark::{Provenance, Signed};
 use crate::diagnostic::{Diagnostic, Place, Result};
