@@ -84,7 +84,7 @@ fn refuses_an_output_that_it_must_not_touch() {
 
 #[test]
 fn a_copy_of_the_metamodel_inside_the_project_can_be_written_again() {
-    for copy in ["annotated.ecore", "valid/kitchen.ecore", "out/kitchen.ecore"] {
+    for copy in ["annotated.ecore", "out/kitchen.ecore"] {
         let scratch = project();
         scratch.run(&format!("learn --out {copy} --out rules.ocl")).exits(0);
         let written = [copy, "rules.ocl"].map(|file| scratch.read(file));

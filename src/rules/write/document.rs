@@ -27,7 +27,7 @@ pub fn prepare(delivery: &Delivery, path: &Path, old: &[u8]) -> Result<Output> {
         error.at(Place::file(path)).with_help("save it as UTF-8, or name another file")
     })?;
     let (byte_order_mark, text) = text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
-    let layout = Layout::read(metamodel, path, text)?;
+    let layout = Layout::read(delivery, path, text)?;
     let (present, spans) = stanzas(text, &layout);
     let mut merge = Merge::new(metamodel, Place::file(path), present, false);
     if delivery.replaces_learned {

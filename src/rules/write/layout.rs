@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::names_of;
+use super::{Delivery, names_of};
 use crate::diagnostic::Result;
-use crate::ecore::{ClassId, Metamodel};
+use crate::ecore::ClassId;
 use crate::ocl::{ClauseKind, Document, Source, Subject, Word};
 
 #[derive(Default)]
@@ -46,7 +46,7 @@ pub struct Invariant {
 
 impl Layout {
     /// Fails on an error of syntax, since the end of a rule is then a guess.
-    pub fn read(metamodel: &Metamodel, path: &Path, text: &str) -> Result<Layout> {
+    pub fn read(delivery: &Delivery, path: &Path, text: &str) -> Result<Layout> {
         let document = Document::parse(Source::file(path, text));
         if let Some(error) = document.errors.first() {
             return Err(error.clone().with_help("mend this file so that rules can be added to it, or name another"));
@@ -65,10 +65,10 @@ impl Layout {
                     let name = name.as_ref().map(|name| name.text.to_string()).unwrap_or_default();
                     Some(Invariant { name, span: clause.span.clone(), body: clause.body_span.clone() })
                 });
-                let in_block = class_at(metamodel, &[&names[..], &path].concat());
+                let in_block = class_at(delivery, &[&names[..], &path].concat());
                 layout.contexts.push(Context {
                     name: path.last().cloned().unwrap_or_default(),
-                    class: in_block.or_else(|| class_at(metamodel, &path)),
+                    class: in_block.or_else(|| class_at(delivery, &path)),
                     is_plain: is_plain && in_block.is_some(),
                     header: context.span.start..context.subject_end,
                     end: context.span.end,
@@ -93,9 +93,10 @@ fn texts(path: &[Word]) -> Vec<String> {
     path.iter().map(|word| word.text.to_string()).collect()
 }
 
-/// The class with this name after those of its packages.
-fn class_at(metamodel: &Metamodel, path: &[String]) -> Option<ClassId> {
-    let (name, packages) = path.split_last()?;
+/// The class with this name after those of its packages. Of those in two copies of a metamodel, it is the one with rules.
+fn class_at(delivery: &Delivery, path: &[String]) -> Option<ClassId> {
+    let (metamodel, (name, packages)) = (delivery.environment.metamodel(), path.split_last()?);
     let named = metamodel.packages().filter(|&package| names_of(metamodel, package) == packages);
-    named.filter_map(|package| metamodel.classifier_named(package, name)?.class()).next()
+    let classes = named.filter_map(|package| metamodel.classifier_named(package, name)?.class());
+    classes.min_by_key(|&class| !delivery.entries.iter().any(|entry| entry.class == class))
 }
