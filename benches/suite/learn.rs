@@ -36,8 +36,13 @@ fn metamodel_in(folder: &Path) -> std::path::PathBuf {
     files.find(|file| file.extension().is_some_and(|extension| extension == "ecore")).unwrap()
 }
 
-/// Every second company has one fault.
 fn companies(case: &Case, models: usize, objects: usize) -> Row {
+    write_companies(case, models, objects);
+    case.command(["learn"]).per(models * objects, "object")
+}
+
+/// Every second company has one fault.
+pub fn write_companies(case: &Case, models: usize, objects: usize) {
     write_metamodel(case.folder(), "");
     for number in 0..models {
         let path = case.folder().join(format!("{number}-{}.xmi", ["valid", "invalid"][number % 2]));
@@ -47,7 +52,6 @@ fn companies(case: &Case, models: usize, objects: usize) -> Row {
             fs::write(&path, fs::read_to_string(&path).unwrap().replacen(good, bad, 1)).unwrap();
         }
     }
-    case.command(["learn"]).per(models * objects, "object")
 }
 
 /// Each class has a name, a range, a flag and links to two other classes. Each model has two objects of every class,

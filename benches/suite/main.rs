@@ -6,6 +6,7 @@ mod genetic;
 mod harness;
 mod inputs;
 mod learn;
+mod output;
 mod read;
 
 fn main() {
@@ -15,4 +16,5 @@ fn main() {
     check::run(&bench);
     genetic::run(&bench);
     learn::run(&bench);
+    output::run(&bench);
 }

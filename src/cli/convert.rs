@@ -26,7 +26,7 @@ pub struct Args {
     #[arg(value_hint = ValueHint::FilePath)]
     file: PathBuf,
     /// The .ecore or .ocl file to put them into (repeatable)
-    #[arg(long, required = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    #[arg(short, long, required = true, value_name = "FILE", value_hint = ValueHint::FilePath)]
     out: Vec<PathBuf>,
     #[command(flatten)]
     metamodels: Metamodels,

@@ -18,7 +18,7 @@ use crate::rules::{Form, Output};
 #[command(about = None, long_about = None)]
 pub struct Outputs {
     /// Write the rules to this .ocl or .ecore file, keeping those that you wrote or edited there (repeatable)
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Outputs")]
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Outputs")]
     pub out: Vec<PathBuf>,
     /// Write a page that shows the rules to someone who reads no OCL
     #[arg(long, value_name = "FILE.html", value_hint = ValueHint::FilePath, help_heading = "Outputs")]

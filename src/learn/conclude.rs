@@ -47,11 +47,15 @@ impl<'a> Survey<'a> {
             rules.retain(|rule| tolerates(&mut misfiled, rule, tolerance));
             candidates.retain(|candidate| tolerates(&mut misfiled.clone(), candidate, tolerance));
         }
-        let bodies = rules.iter().chain(&candidates).map(|finding| (finding.rule.context, &finding.rule.body));
-        let taken =
-            problem.background.iter().filter_map(|rule| rule.name.clone()).chain(problem.taken_names.iter().cloned());
-        let names = phrase::names(problem.environment, bodies, taken);
-        rules.iter_mut().chain(&mut candidates).zip(names).for_each(|(finding, name)| finding.rule.name = Some(name));
+        let known = problem.background.iter().filter_map(|rule| rule.name.clone());
+        let mut taken: Vec<String> = known.chain(problem.taken_names.iter().cloned()).collect();
+        // The rules first, so that a name in the user's file does not depend on the candidates.
+        for findings in [&mut rules, &mut candidates] {
+            let bodies = findings.iter().map(|finding| (finding.rule.context, &finding.rule.body));
+            let names = phrase::names(problem.environment, bodies, &taken);
+            findings.iter_mut().zip(&names).for_each(|(finding, name)| finding.rule.name = Some(name.clone()));
+            taken.extend(names);
+        }
 
         let explained = rules.iter().flat_map(|rule| &rule.explains).map(|witness| witness.example);
         let explained: BTreeSet<usize> =

@@ -73,6 +73,16 @@ fn the_report_draws_a_small_violation_and_escapes_names() {
 }
 
 #[test]
+fn the_report_cuts_a_large_example_down() {
+    let scratch = project();
+    std::fs::remove_dir_all(scratch.path("invalid")).unwrap();
+    let names: Vec<_> = (0..1500).map(|number| format!("dish {}", if number == 1234 { 321 } else { number })).collect();
+    scratch.write("invalid/long.xmi", menu(&names.iter().map(String::as_str).collect::<Vec<_>>()));
+    scratch.run("learn --report rules.html").exits(0).prints(RULE);
+    assert_eq!(scratch.read("rules.html").matches("name: &quot;dish 321&quot;").count(), 2);
+}
+
+#[test]
 fn refuses_an_output_that_it_must_not_touch() {
     let scratch = project();
     scratch.write("index.html", "<h1>Mine</h1>");

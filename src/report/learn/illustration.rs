@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use super::excerpt::excerpt;
 use crate::ecore::FeatureId;
 use crate::generate::{Constraint, Finder, Goal, random_stream, shrink};
 use crate::learn::Problem;
@@ -12,6 +13,8 @@ use crate::report::diagram::Focus;
 use crate::rules::Rule;
 
 const MOST_CULPRITS: usize = 3;
+/// The most objects in a model that is shrunk one deletion at a time.
+const SHRINKABLE: usize = 400;
 /// No more objects of one collection are followed.
 const WIDEST: usize = 32;
 /// How long a model that breaks a rule is sought, where no example does.
@@ -43,17 +46,23 @@ pub fn illustrate(
     };
     let tests: Vec<_> =
         [rule.body.clone()].into_iter().chain(presences(&rule.body)).map(|test| environment.compile(&test)).collect();
-    let culprit = {
+    let mut culprit = {
         let evaluator = Evaluator::new(&model);
         model.instances(rule.context).find(|&object| model.is_own(object) && !evaluator.holds(&tests[0], object))?
     };
     // The rule must go on failing for the same reason: "too many" must not become "none", nor false invalid.
-    let verdicts = |model: &Model| {
+    let verdicts = |model: &Model, culprit| {
         let evaluator = Evaluator::new(model);
         tests.iter().map(|test| evaluator.test(test, culprit).ok()).collect::<Vec<_>>()
     };
-    let before = verdicts(&model);
-    shrink(&mut model, |model| model.exists(culprit) && verdicts(model) == before);
+    let before = verdicts(&model, culprit);
+    if model.object_count() > SHRINKABLE {
+        let first = ObjectId::new(0);
+        (model, culprit) = (excerpt(&model, culprit, SHRINKABLE / 2, |model| verdicts(model, first) == before), first);
+    }
+    if model.object_count() <= SHRINKABLE {
+        shrink(&mut model, |model| model.exists(culprit) && verdicts(model, culprit) == before);
+    }
     // A rule that does not read `self` blames all objects alike. Elsewhere, further culprits would only distract.
     let others = model.instances(rule.context).filter(|&other| other != culprit && !rule.body.uses_self());
     let culprits = [culprit].into_iter().chain(others).take(MOST_CULPRITS).collect();

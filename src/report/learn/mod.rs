@@ -1,5 +1,6 @@
 //! What `learn` found: as text, as JSON, and as a page for a domain expert.
 
+mod excerpt;
 mod illustration;
 mod json;
 mod page;

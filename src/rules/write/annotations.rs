@@ -122,12 +122,12 @@ impl File<'_> {
             let (name, text) = (rule.name.clone(), rule.text.clone());
             Some(Entry { class: rule.class?, name, text, sentence: String::new(), provenance: Provenance::Repeated })
         });
-        let originals: Vec<_> = kept.chain(merge.added.iter().cloned()).collect();
+        let originals: Vec<_> = kept.chain(merge.added().cloned()).collect();
+        let mut by_text = IndexMap::<&str, Vec<ClassId>>::new();
+        originals.iter().for_each(|entry| by_text.entry(&entry.text).or_default().push(entry.class));
         for entry in &originals {
-            let is_same =
-                |other: &&Entry| other.text == entry.text || other.name.starts_with(&format!("{}_", entry.name));
-            let holders: Vec<_> = originals.iter().filter(is_same).map(|other| other.class).collect();
-            let mut cover = placement::cover(self.metamodel, entry.class, &holders, |class| self.has(class));
+            let mut cover =
+                placement::cover(self.metamodel, entry.class, &by_text[&*entry.text], |class| self.has(class));
             for heir in cover.repeats {
                 let repeat = placement::repeat(self.metamodel, entry, heir);
                 merge.add(Entry { sentence: String::new(), provenance: Provenance::Repeated, ..repeat });
@@ -151,7 +151,7 @@ impl File<'_> {
         let mut delegates: IndexMap<PackageId, Vec<&str>> = IndexMap::new();
         for (id, class) in self.metamodel.classes().filter(|&id| self.has(id)).map(|id| (id, &self.metamodel[id])) {
             let wishes = self.wishes(id, merge);
-            if merge.added.iter().any(|entry| entry.class == id) {
+            if !merge.added_to(id).is_empty() {
                 delegates.entry(class.package).or_default().push(self.delegate(id));
             }
             splicer.annotate(&class.place, &class.annotations, &wishes)?;
@@ -170,11 +170,9 @@ impl File<'_> {
 
     fn wishes(&self, id: ClassId, merge: &Merge) -> Wishes {
         let annotations = &self.metamodel[id].annotations;
-        let added: Vec<_> = merge.added.iter().filter(|entry| entry.class == id).collect();
+        let added = merge.added_to(id);
         let names: Vec<_> = added.iter().map(|entry| entry.name.as_str()).collect();
-        let doomed =
-            merge.present.iter().zip(&merge.doomed).filter(|(rule, doomed)| **doomed && rule.class == Some(id));
-        let gone: Vec<_> = doomed.map(|(rule, _)| rule.name.as_str()).collect();
+        let gone: Vec<_> = merge.of_class(id, true).map(|rule| rule.name.as_str()).collect();
         let mut wishes = Wishes::new();
         let mut wish =
             |source: &str, key: &str, value| wishes.entry(source.to_owned()).or_default().insert(key.to_owned(), value);

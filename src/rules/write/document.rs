@@ -51,7 +51,7 @@ pub fn prepare(delivery: &Delivery, path: &Path, old: &[u8]) -> Result<Output> {
         merge.notices.push(warning.at(Place::file(path)));
     }
     editor.import(&layout, &missing);
-    editor.add(&layout, &merge.added, delivery.home);
+    editor.add(&layout, &merge, delivery.home);
     let bytes = Some([byte_order_mark, &editor.apply()].concat().into_bytes());
     Ok(Output { path: path.to_owned(), bytes, changes: merge.changes(), notices: merge.notices })
 }
@@ -115,8 +115,9 @@ impl Editor<'_> {
         for context in &layout.contexts {
             let doomed = fates.by_ref().take(context.invariants.len()).filter(|(_, doomed)| **doomed);
             let doomed: Vec<_> = doomed.map(|(span, _)| span.clone()).collect();
-            let receives = |entry: &Entry| layout.context_of(entry.class).is_some_and(|it| std::ptr::eq(it, context));
-            if !doomed.is_empty() && doomed.len() == context.members && !merge.added.iter().any(receives) {
+            let is_chosen = |class| layout.context_of(class).is_some_and(|chosen| std::ptr::eq(chosen, context));
+            let receives = |class| !merge.added_to(class).is_empty() && is_chosen(class);
+            if !doomed.is_empty() && doomed.len() == context.members && !context.class.is_some_and(receives) {
                 self.replace(context.header.clone(), "");
             }
             doomed.into_iter().for_each(|span| self.replace(span, ""));
@@ -133,12 +134,12 @@ impl Editor<'_> {
         }
     }
 
-    fn add(&mut self, layout: &Layout, entries: &[Entry], home: PackageId) {
+    fn add(&mut self, layout: &Layout, merge: &Merge, home: PackageId) {
         let mut by_class = IndexMap::<ClassId, String>::new();
-        for entry in entries {
+        for entry in merge.added() {
             *by_class.entry(entry.class).or_default() += &self.stanza(entry);
         }
-        by_class.sort_keys();
+
         let mut by_package = IndexMap::<PackageId, String>::new();
         for (class, stanzas) in by_class {
             match layout.context_of(class) {

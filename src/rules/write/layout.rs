@@ -98,5 +98,5 @@ fn class_at(delivery: &Delivery, path: &[String]) -> Option<ClassId> {
     let (metamodel, (name, packages)) = (delivery.environment.metamodel(), path.split_last()?);
     let named = metamodel.packages().filter(|&package| names_of(metamodel, package) == packages);
     let classes = named.filter_map(|package| metamodel.classifier_named(package, name)?.class());
-    classes.min_by_key(|&class| !delivery.entries.iter().any(|entry| entry.class == class))
+    classes.reduce(|first, other| if delivery.entries.iter().any(|entry| entry.class == other) { other } else { first })
 }

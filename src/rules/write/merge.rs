@@ -1,5 +1,9 @@
 //! Which rules of a file stay, which go, and which are added. Both forms of file share this.
 
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
 use super::{Changes, Entry};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::ecore::{ClassId, Metamodel};
@@ -29,23 +33,39 @@ pub struct Merge<'a> {
     pub doomed: Vec<bool>,
     /// For each present rule, whether it stands for an entry of this run.
     settled: Vec<bool>,
-    pub added: Vec<Entry>,
+    /// The present rules of each class.
+    by_class: FxHashMap<ClassId, Vec<usize>>,
+    /// The classes in which each name is or was in use.
+    users: FxHashMap<String, Vec<ClassId>>,
+    added: BTreeMap<ClassId, Vec<Entry>>,
     pub notices: Vec<Diagnostic>,
 }
 
 impl<'a> Merge<'a> {
     pub fn new(metamodel: &'a Metamodel, place: Place, present: Vec<Present>, names_are_inherited: bool) -> Merge<'a> {
-        let [doomed, settled] = [(); 2].map(|()| vec![false; present.len()]);
-        Merge {
-            metamodel,
-            place,
-            names_are_inherited,
-            present,
-            doomed,
-            settled,
-            added: Vec::new(),
-            notices: Vec::new(),
+        let (mut by_class, mut users) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+        for (at, rule, class) in present.iter().enumerate().filter_map(|(at, rule)| Some((at, rule, rule.class?))) {
+            by_class.entry(class).or_default().push(at);
+            users.entry(rule.name.clone()).or_default().push(class);
         }
+        let ([doomed, settled], added, notices) =
+            ([(); 2].map(|()| vec![false; present.len()]), BTreeMap::new(), Vec::new());
+        Merge { metamodel, place, names_are_inherited, present, doomed, settled, by_class, users, added, notices }
+    }
+
+    /// The new rules, class by class.
+    pub fn added(&self) -> impl Iterator<Item = &Entry> {
+        self.added.values().flatten()
+    }
+
+    pub fn added_to(&self, class: ClassId) -> &[Entry] {
+        self.added.get(&class).map_or(&[], Vec::as_slice)
+    }
+
+    /// The present rules of `class` that go, or those that stay.
+    pub fn of_class(&self, class: ClassId, doomed: bool) -> impl Iterator<Item = &Present> {
+        let all = self.by_class.get(&class).into_iter().flatten();
+        all.filter(move |&&at| self.doomed[at] == doomed).map(|&at| &self.present[at])
     }
 
     /// Removes our own unedited rules of this provenance, but for those that [`add`](Merge::add) then brings back.
@@ -63,14 +83,14 @@ impl<'a> Merge<'a> {
         let code = squeezed(&entry.text, false);
         let namesake = self.position(entry.class, &entry.name).filter(|&at| !self.doomed[at]);
         let is_theirs = |rule: &Present| rule.standing != Standing::Ours(entry.provenance);
-        let says_it = |rule: &Present| rule.class == Some(entry.class) && squeezed(&rule.text, false) == code;
+        let says_it = |rule: &Present| squeezed(&rule.text, false) == code;
         match namesake.map(|at| (at, self.present[at].standing)) {
             Some((at, Standing::Ours(_))) if !self.settled[at] && entry.provenance == Provenance::Copied => {
                 self.doomed[at] = true;
             }
             Some((at, _)) if says_it(&self.present[at]) => return,
             None if entry.provenance != Provenance::Copied
-                && self.survivors().any(|rule| is_theirs(rule) && says_it(rule)) =>
+                && self.of_class(entry.class, false).any(|rule| is_theirs(rule) && says_it(rule)) =>
             {
                 return;
             }
@@ -103,23 +123,26 @@ impl<'a> Merge<'a> {
                     let message = format!("wrote `{wished}` as `{}`, because its name is taken", entry.name);
                     self.notices.push(Diagnostic::note(message).at(self.place.clone()));
                 }
-                self.added.push(entry);
+                self.users.entry(entry.name.clone()).or_default().push(entry.class);
+                self.added.entry(entry.class).or_default().push(entry);
             }
         }
     }
 
     fn position(&self, class: ClassId, name: &str) -> Option<usize> {
-        self.present.iter().position(|rule| rule.class == Some(class) && rule.name == name)
+        self.by_class.get(&class)?.iter().copied().find(|&at| self.present[at].name == name)
     }
 
     fn is_taken(&self, class: ClassId, name: &str) -> bool {
-        let kept = self.survivors().filter_map(|rule| Some((rule.class?, rule.name.as_str())));
-        let mut all = kept.chain(self.added.iter().map(|entry| (entry.class, entry.name.as_str())));
+        let uses = |other: ClassId| {
+            self.of_class(other, false).any(|rule| rule.name == name)
+                || self.added_to(other).iter().any(|entry| entry.name == name)
+        };
         let meets = |other: ClassId| match self.names_are_inherited {
             true => self.metamodel.layout(class).descendants.iter().any(|&heir| self.metamodel.conforms(heir, other)),
             false => other == class,
         };
-        all.any(|(other, taken)| taken == name && meets(other))
+        self.users.get(name).into_iter().flatten().any(|&other| meets(other) && uses(other))
     }
 
     /// The counts, in which repeats play no part.
@@ -129,7 +152,7 @@ impl<'a> Merge<'a> {
         let kept: Vec<_> = self.survivors().filter(counted).collect();
         let unchanged = kept.iter().filter(|rule| matches!(rule.standing, Standing::Ours(_))).count();
         Changes {
-            added: self.added.iter().filter(|entry| entry.provenance != Provenance::Repeated).count(),
+            added: self.added().filter(|entry| entry.provenance != Provenance::Repeated).count(),
             removed: self.present.iter().filter(counted).count() - kept.len(),
             unchanged,
             theirs: kept.len() - unchanged,
