@@ -121,7 +121,7 @@ fn a_claim_means_what_its_expression_does() {
         model
     };
     let models: Vec<_> = (0..12).map(model).collect();
-    // A claim without its cast cannot be run, and a key that is stated from `self` means the same only for a whole model.
+    // A claim cannot be run without its cast, and a key stated from `self` means the same only for a whole model.
     let is_comparable = |line: &&str| !line.contains("oclAsType") && !line.contains("w <> self");
     let mut rules: Vec<_> = RULES.lines().filter(is_comparable).map(|line| rule(&environment, line)).collect();
     let station = rule(&environment, "Station: true").0;

@@ -23,7 +23,7 @@ mod tests;
 mod words;
 
 use rustc_hash::FxHashSet;
-pub use words::{capitalized, counted, list, quoted};
+pub use words::{capitalized, counted, first_few, list, quoted};
 
 use crate::ecore::ClassId;
 use crate::ocl::{Environment, Expr};

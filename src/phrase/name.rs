@@ -140,7 +140,7 @@ impl Namer<'_> {
             noun = match part {
                 Claim::Test { test: Test::Flag(_), .. } if words.ends_with(&noun.one) => Noun::new(&[words]),
                 Claim::Test { test: Test::Flag(_), .. } => noun.after(&words),
-                Claim::Test { test: Test::Equals(values), holds: true, .. } if matches!(&values[..], [value] if matches!(value.as_literal(), Some(Value::Enum(_)))) => {
+                Claim::Test { test: Test::Equals(values), holds: true, .. } if is_one_enum_literal(values) => {
                     noun.after(&self.term(&values[0])?)
                 }
                 _ => Noun { one: format!("{} where {words}", noun.one), many: format!("{} where {words}", noun.many) },
@@ -314,6 +314,10 @@ fn count(owner: &str, bounds: Bounds, noun: &str) -> String {
         Bounds::SOME => format!("{owner} has {noun}"),
         _ => format!("{owner} {} {} {noun}", if owner.is_empty() { "" } else { "has" }, amount(bounds)),
     }
+}
+
+fn is_one_enum_literal(values: &[Expr]) -> bool {
+    values.len() == 1 && matches!(values[0].as_literal(), Some(Value::Enum(_)))
 }
 
 /// Whether `claim` only keeps another of `all` from reading a null.

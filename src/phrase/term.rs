@@ -3,7 +3,6 @@
 use super::claim::owned;
 use super::nouns::Noun;
 use super::reader::{Reader, closure_steps};
-
 use super::speaker::{OTHER_OBJECT, Possession, Speaker};
 use super::words::{list, quoted, split};
 use crate::ecore::Metamodel;

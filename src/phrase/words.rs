@@ -28,9 +28,9 @@ const IRREGULAR: &[(&str, &str)] = &[
 /// Common adjectives that have no telling ending.
 const ADJECTIVES: &str = "abstract active alive alternative atomic automatic basic busy complete composite concrete \
     concurrent constant critical current deep dynamic empty exclusive external female final first free full global \
-    hidden initial inner internal last left local lower main male mandatory manual many new next null offline old online only open \
-    optional outer parallel persistent previous primary primitive private public ready right secondary secure \
-    shallow simple static strict transient unique upper valid virtual volatile weak";
+    hidden initial inner internal last left local lower main male mandatory manual many new next null offline old \
+    online only open optional outer parallel persistent previous primary primitive private public ready right \
+    secondary secure shallow simple static strict transient unique upper valid virtual volatile weak";
 
 /// Words that cannot be the head of a noun phrase.
 const FUNCTION_WORDS: &str = "a after an and as at before between by else for from if in into is not of on or out \
@@ -156,6 +156,13 @@ pub fn list(items: &[String], conjunction: &str) -> String {
         [only] => only.clone(),
         [rest @ .., last] => format!("{} {conjunction} {last}", rest.join(", ")),
     }
+}
+
+/// The first of `items`, and "7 more" in place of the rest if there are more than `most`.
+pub fn first_few(items: impl ExactSizeIterator<Item = String>, most: usize) -> Vec<String> {
+    let count = items.len();
+    let shown = if count > most { most - 1 } else { count };
+    items.take(shown).chain((shown < count).then(|| format!("{} more", count - shown))).collect()
 }
 
 /// `1 rule`, `2 rules`. The last word of `noun` takes the plural.

@@ -25,7 +25,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::ecore::Metamodel;
 use crate::locate::normalize;
 use crate::ocl::Environment;
-use crate::phrase::{counted, list};
+use crate::phrase::{counted, first_few, list};
 use crate::rules::{self, Documents, RuleSet};
 use crate::xmi::{Loaded, Loader};
 use sources::Sources;
@@ -221,7 +221,5 @@ fn no_models() -> Diagnostic {
 /// The first few of `paths`, and the number of the others.
 fn name_some<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Vec<String> {
     let paths: IndexSet<_> = paths.into_iter().collect();
-    let shown = if paths.len() > MOST_NAMED { MOST_NAMED - 1 } else { paths.len() };
-    let rest = (shown < paths.len()).then(|| format!("{} more", paths.len() - shown));
-    paths.iter().take(shown).map(|path| path.display().to_string()).chain(rest).collect()
+    first_few(paths.iter().map(|path| path.display().to_string()), MOST_NAMED)
 }

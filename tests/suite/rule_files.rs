@@ -293,6 +293,25 @@ fn a_copy_elsewhere_still_finds_the_other_files() {
 }
 
 #[test]
+fn a_metamodel_that_was_edited_during_the_run_is_read_again() {
+    let scratch = kitchen();
+    let project = Project::open(&Request::under(scratch.path(""))).unwrap();
+    let metamodel = project.metamodel();
+    let class = metamodel.classes().find(|&id| metamodel[id].name == "Menu").unwrap();
+    let [_, name, text, sentence] = FILLED.map(String::from);
+    let entries = [Entry { class, name, text, sentence, provenance: Provenance::Learned }];
+    learn(&scratch, &[POSITIVE], "kitchen.ecore");
+    let delivery = Delivery {
+        environment: project.environment(),
+        home: metamodel[class].package,
+        entries: &entries,
+        replaces_learned: true,
+    };
+    delivery.prepare(&[scratch.path("kitchen.ecore")]).unwrap()[0].save().unwrap();
+    assert_eq!(names(&scratch, "kitchen.ecore"), "HasDish");
+}
+
+#[test]
 fn generated_code_and_an_emfatic_source_are_mentioned() {
     let scratch = kitchen();
     scratch.write("kitchen.genmodel", r#"<GenModel><genPackages ecorePackage="kitchen.ecore#/"/></GenModel>"#);

@@ -191,11 +191,12 @@ fn port(nodes: &[Node], index: usize, waypoint: usize) -> Point {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     use super::*;
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 64, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
         fn nothing_overlaps_or_leaves_the_picture(
@@ -204,7 +205,8 @@ mod tests {
         ) {
             let boxes: Vec<_> = sizes.iter().map(|&(w, h)| Size { width: w.into(), height: h.into() }).collect();
             let label = Size { width: 50.0, height: 14.0 };
-            let links: Vec<_> = ends.iter().filter(|(a, b)| a != b).map(|&(from, to)| Link { from, to, label }).collect();
+            let ends = ends.into_iter().filter(|(from, to)| from != to);
+            let links: Vec<_> = ends.map(|(from, to)| Link { from, to, label }).collect();
             let layout = lay_out(&boxes, &links);
             let labels = layout.routes.iter().map(|route| (Point { y: route.label.y - 7.0, ..route.label }, label));
             let areas: Vec<_> = layout.boxes.iter().copied().chain(labels).collect();

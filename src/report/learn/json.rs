@@ -51,7 +51,8 @@ impl Report<'_> {
             "explains": all(&finding.explains, |witness| self.witness(witness)),
             "contradicts": all(&finding.contradicts, |witness| self.witness(witness)),
             "rivals": all(&finding.rivals, |rival| {
-                json!({ "context": self.class(rival.rule.context), "sentence": rival.sentence, "ocl": rival.rule.text })
+                let context = self.class(rival.rule.context);
+                json!({ "context": context, "sentence": rival.sentence, "ocl": rival.rule.text })
             }),
         })
     }
@@ -74,7 +75,8 @@ impl Report<'_> {
             Gap::UnusedClass(class) => json!({ "kind": "unused_class", "class": self.class(class) }),
             Gap::UnusedFeature(feature) => json!({ "kind": "unused_feature", "feature": self.feature(feature) }),
             Gap::UnusedLiteral(id) => {
-                json!({ "kind": "unused_literal", "enum": metamodel[metamodel[id].owner].name, "literal": metamodel[id].name })
+                let literal = &metamodel[id];
+                json!({ "kind": "unused_literal", "enum": metamodel[literal.owner].name, "literal": literal.name })
             }
             Gap::LargestSize { feature, size } => {
                 json!({ "kind": "largest_size", "feature": self.feature(feature), "size": size })

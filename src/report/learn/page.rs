@@ -8,7 +8,7 @@ use super::illustration::{Illustration, illustrate};
 use super::wording::{percent, some_of};
 use crate::generate::Finder;
 use crate::learn::Finding;
-use crate::phrase::{counted, list};
+use crate::phrase::{list, quoted};
 use crate::project::Label;
 use crate::report::diagram::object_diagram;
 use crate::report::html::{page, tiles, with_code};
@@ -95,7 +95,7 @@ impl Report<'_> {
 
     fn figure(&self, Illustration { model, focus, example }: &Illustration) -> Markup {
         let culprit = |&object| match object_name(model, object) {
-            Some(name) => format!("{} {}", self.class(model.class_of(object)), crate::phrase::quoted(&name)),
+            Some(name) => format!("{} {}", self.class(model.class_of(object)), quoted(&name)),
             None => format!("the {}", self.class(model.class_of(object))),
         };
         let mut culprits: Vec<_> = focus.culprits.iter().map(culprit).collect();
@@ -109,7 +109,8 @@ impl Report<'_> {
 
     fn ocl(&self, finding: &Finding) -> Markup {
         let class = self.class(finding.rule.context);
-        html! { details { summary { "In OCL" } pre { "context " (class) "\ninv " (finding.name()) ": " (finding.ocl()) } } }
+        let text = format!("context {class}\ninv {}: {}", finding.name(), finding.ocl());
+        html! { details { summary { "In OCL" } pre { (text) } } }
     }
 
     fn candidates(&self) -> Markup {
@@ -141,7 +142,7 @@ impl Report<'_> {
             paths.iter().map(|path| (path.display().to_string(), String::new())).collect()
         };
         let known = self.outcome.already_explained.iter();
-        let sections: [(&str, &str, Vec<(String, String)>); 5] = [
+        let sections: [(_, _, Vec<_>); 5] = [
             (
                 "Unexplained examples",
                 "These are filed as invalid, but no rule says why. What is wrong with them?",
@@ -178,11 +179,13 @@ impl Report<'_> {
         html! {
             h2 { "Coverage" }
             @if gaps.is_empty() {
-                p { "The " (counted(self.count(Label::Valid), "valid example")) " left no class, feature or literal unused." }
+                p { "The valid examples leave no class, feature or literal unused." }
             } @else {
-                p { "The valid examples say nothing about what they never show. No rule forbids it, though perhaps one should." }
+                p { "No valid example shows these. No rule forbids them, though perhaps one should." }
                 div.card {
-                    table.plain { tbody { @for (heading, gaps) in gaps { tr { th scope="row" { (heading) } td { (gaps.join(", ")) } } } } }
+                    table {
+                        @for (heading, gaps) in gaps { tr { th scope="row" { (heading) } td { (gaps.join(", ")) } } }
+                    }
                 }
             }
         }

@@ -4,7 +4,7 @@ use super::Report;
 use crate::ecore::{ClassId, FeatureId, Metamodel};
 use crate::learn::{Advice, AlreadyExplained, Change, Difference, Finding, Gap, Witness};
 use crate::model::{Model, ObjectId};
-use crate::phrase::{counted, list};
+use crate::phrase::{counted, first_few, list};
 use crate::project::Label;
 use crate::report::values::values;
 use crate::validate::describe;
@@ -13,9 +13,7 @@ const MOST_CHANGES: usize = 3;
 
 /// `a, b and 7 more`, if there are more than `most`.
 pub fn some_of(items: &[String], most: usize) -> String {
-    let shown = if items.len() > most { most - 1 } else { items.len() };
-    let rest = (shown < items.len()).then(|| format!("{} more", items.len() - shown));
-    list(&items[..shown].iter().cloned().chain(rest).collect::<Vec<_>>(), "and")
+    list(&first_few(items.iter().cloned(), most), "and")
 }
 
 /// A chance, which is never shown as a certainty.
@@ -51,11 +49,9 @@ impl Report<'_> {
         format!("Learned {rules} from {valid} valid and {invalid}.")
     }
 
-    /// The examples of `witnesses` by name, or the first `most` of them.
+    /// The names of `examples`, or of the first few.
     pub(super) fn examples(&self, examples: impl ExactSizeIterator<Item = usize>, most: usize) -> String {
-        let names =
-            examples.enumerate().map(|(at, example)| if at < most { self.short_path(example) } else { String::new() });
-        some_of(&names.collect::<Vec<_>>(), most)
+        list(&first_few(examples.map(|example| self.short_path(example)), most), "and")
     }
 
     pub(super) fn evidence(&self, finding: &Finding) -> String {
@@ -144,7 +140,8 @@ impl Report<'_> {
 
     /// What no valid example shows, under a heading for each kind.
     pub(super) fn gaps(&self) -> Vec<(&'static str, Vec<String>)> {
-        let headings = ["Classes never used", "Features never set", "Literals never used", "Longest lists"];
+        let headings =
+            ["Classes never used", "Features never set", "Literals never used", "Lists never longer than this"];
         let mut groups = headings.map(|heading| (heading, Vec::new()));
         for gap in &self.outcome.not_covered {
             let (group, words) = match *gap {

@@ -10,23 +10,24 @@ use super::target::{Target, packages_in};
 use super::{Delivery, Entry, Output, file_of, placement, rebase};
 use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::ecore::{Annotation, ClassId, Metamodel, PackageId};
+use crate::locate::identity;
 use crate::ocl::{ECORE_SOURCE, Environment, OCL_SOURCE};
 use crate::rules::embedded::{MESSAGE_SUFFIX, listed};
 use crate::rules::mark::{MARKS, Provenance, Standing, embedded_standing};
-use crate::xmi::Outline;
 
 const CONSTRAINTS: &str = "constraints";
 const DELEGATES: &str = "validationDelegates";
 
 /// The metamodel at `path` with the rules in it. A `path` that is not there yet starts as a copy of the main file.
 pub fn prepare(delivery: &Delivery, path: &Path, old: Option<&[u8]>, all_outputs: &[PathBuf]) -> Result<Output> {
-    let Target { environment, source, entries } = Target::new(delivery, path, old.is_some())?;
+    let Target { source, outline, environment, entries } = Target::read(delivery, path, old)?;
     let metamodel = &**environment.metamodel();
     let packages = packages_in(metamodel, source);
+    let others: Vec<_> = all_outputs.iter().filter(|output| identity(output) != identity(path)).collect();
     // Another output is, or is a copy of, the file of such a package.
     let is_served = |package| {
         let name = file_of(metamodel, package).and_then(Path::file_name);
-        !packages.contains(&package) && all_outputs.iter().any(|output| output.file_name() == name)
+        !packages.contains(&package) && others.iter().any(|output| output.file_name() == name)
     };
     let served = metamodel.packages().filter(|&package| is_served(package)).collect();
     let file = File { environment: &environment, metamodel, packages, served };
@@ -39,13 +40,10 @@ pub fn prepare(delivery: &Delivery, path: &Path, old: Option<&[u8]>, all_outputs
     entries.into_iter().for_each(|entry| file.add(&mut merge, entry));
     file.add_repeats(&mut merge);
 
-    let outline = Outline::read(source)?;
-    let mut splicer = Splicer::new(&outline);
-    file.annotate(&mut splicer, &merge).ok_or_else(|| {
-        Diagnostic::error("this file changed while wellform was running")
-            .at(Place::file(source))
-            .with_help("run it again")
-    })?;
+    let mut splicer = Splicer::new(&outline, source);
+    let unspliceable =
+        || Diagnostic::error("an annotation that must change is kept in another file").at(Place::file(source));
+    file.annotate(&mut splicer, &merge).ok_or_else(unspliceable)?;
     let mut edits = splicer.finish();
     if old.is_none() {
         edits.extend(rebase::references(&outline, source, path, all_outputs));

@@ -93,7 +93,7 @@ fn texts(path: &[Word]) -> Vec<String> {
     path.iter().map(|word| word.text.to_string()).collect()
 }
 
-/// The class with this name after those of its packages. Of those in two copies of a metamodel, it is the one with rules.
+/// The class with this name after those of its packages. Of two in copies of a metamodel, the one with rules.
 fn class_at(delivery: &Delivery, path: &[String]) -> Option<ClassId> {
     let (metamodel, (name, packages)) = (delivery.environment.metamodel(), path.split_last()?);
     let named = metamodel.packages().filter(|&package| names_of(metamodel, package) == packages);

@@ -1,12 +1,14 @@
 //! Changing the annotations in an `.ecore`, and no other byte.
 
 use std::ops::Range;
+use std::path::Path;
 
 use indexmap::IndexMap;
 
 use super::line_end;
 use crate::diagnostic::Place;
 use crate::ecore::{Annotation, Detail};
+use crate::locate::identity;
 use crate::xmi::{Element, Outline, escape};
 
 /// The entries that the annotations of one package or class are to have, by source and key. `None` removes one.
@@ -14,6 +16,7 @@ pub type Wishes = IndexMap<String, IndexMap<String, Option<String>>>;
 
 pub struct Splicer<'a> {
     outline: &'a Outline,
+    file: &'a Path,
     line_end: &'static str,
     /// One level of indentation.
     step: &'a str,
@@ -21,8 +24,8 @@ pub struct Splicer<'a> {
 }
 
 impl<'a> Splicer<'a> {
-    pub fn new(outline: &'a Outline) -> Splicer<'a> {
-        let mut splicer = Splicer { outline, line_end: line_end(outline.text()), step: "  ", edits: Vec::new() };
+    pub fn new(outline: &'a Outline, file: &'a Path) -> Splicer<'a> {
+        let mut splicer = Splicer { outline, file, line_end: line_end(outline.text()), step: "  ", edits: Vec::new() };
         if let [root, child, ..] = outline.elements() {
             splicer.step = splicer.indentation(child).strip_prefix(splicer.indentation(root)).unwrap_or_default();
         }
@@ -34,7 +37,7 @@ impl<'a> Splicer<'a> {
         self.edits
     }
 
-    /// Edits the `annotations` of the element at `owner`. `None` if the file is no longer the one that they came from.
+    /// Edits the `annotations` of the element at `owner`. `None` if one of them is not in this file.
     pub fn annotate(&mut self, owner: &Option<Place>, annotations: &[Annotation], wishes: &Wishes) -> Option<()> {
         let mut fresh = Vec::new();
         for (source, entries) in wishes {
@@ -111,7 +114,10 @@ impl<'a> Splicer<'a> {
     }
 
     fn element(&self, place: &Option<Place>) -> Option<&'a Element> {
-        self.outline.at(place.as_ref()?.position)
+        self.outline.at(place
+            .as_ref()
+            .filter(|place| *place.path == *self.file || identity(&place.path) == identity(self.file))?
+            .position)
     }
 
     /// The blanks at the start of the line on which `element` starts.
