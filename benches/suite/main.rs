@@ -6,6 +6,7 @@ mod genetic;
 mod harness;
 mod inputs;
 mod learn;
+mod ocl;
 mod output;
 mod read;
 
@@ -13,6 +14,7 @@ fn main() {
     let bench = harness::Bench::from_arguments();
     read::run(&bench);
     batch::run(&bench);
+    ocl::run(&bench);
     check::run(&bench);
     genetic::run(&bench);
     learn::run(&bench);

@@ -143,11 +143,8 @@ impl<'e> Printer<'e> {
                     low => (format!("{product} + {low}"), BinaryOp::Add.precedence()),
                 }
             }
-            // Eclipse reads the point of `1.abs()` as part of the number in some places.
-            _ => (
-                value.display(self.metamodel, &|_| String::new()),
-                if value.as_str().is_some() { STEP } else { PREFIX },
-            ),
+            // A number before a step gets parentheses, since `1.abs()` is easily misread.
+            _ => (value.display(self.metamodel, &|_| String::new()), if is_above(-1) { PREFIX } else { STEP }),
         }
     }
 

@@ -7,6 +7,7 @@ mod experiment;
 mod frame;
 mod genetic;
 mod learn_command;
+mod ocl;
 mod project;
 mod readme;
 mod rule_files;

@@ -2,6 +2,7 @@
 
 mod build;
 mod operation;
+mod operator;
 mod variables;
 
 use std::fmt;
@@ -11,7 +12,8 @@ use std::sync::Arc;
 use rustc_hash::FxBuildHasher;
 use smallvec::{SmallVec, smallvec};
 
-pub use operation::{BinaryOp, Iteration, Op, TypeOp};
+pub use operation::Op;
+pub use operator::{BinaryOp, Iteration, TypeOp};
 
 use super::{CollectionKind, DefinitionId, Name, Type, Value};
 use crate::ecore::FeatureId;

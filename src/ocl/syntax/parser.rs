@@ -94,7 +94,11 @@ impl<'s> Parser<'s> {
             TokenKind::Number(_) => "a number".into(),
             _ => format!("`{}`", &self.source.text()[self.token(0).span.clone()]),
         };
-        let error = self.error(format!("expected {what}, but found {found}"));
+        // An expression that stops short is at fault on its own line, not on that of the next clause.
+        let stops_short = self.nesting > 0 && self.stop_words.contains(&self.peek(0));
+        let error = self
+            .source
+            .error(if stops_short { self.end() } else { self.offset() }, format!("expected {what}, but found {found}"));
         match self.peek(0) {
             name @ ("div" | "mod") => error.with_help(format!("write `a.{name}(b)`")),
             word if word != word.to_lowercase() && KEYWORDS.contains(&&*word.to_lowercase()) => {

@@ -1,5 +1,7 @@
 mod corpus;
 mod fuzz;
+mod messages;
+mod print;
 mod random;
 mod scaling;
 
