@@ -1,6 +1,6 @@
 //! Changing a model in place, keeping opposites and containers right, and undoing the changes.
 
-use super::graph::{Home, Shape};
+use super::graph::{Home, NO_CONTAINER, Shape};
 use super::values::Slot;
 use super::{Datum, FileId, Model, ObjectId};
 use crate::diagnostic::Position;
@@ -32,7 +32,11 @@ impl Model {
     pub fn create_at(&mut self, class: ClassId, file: FileId, position: Position) -> ObjectId {
         let (object, shape) = (ObjectId::new(self.shapes.len()), self.allocate(class));
         self.shapes.push(shape);
-        self.homes.push(Home { container: None, file, position });
+        self.homes.push(Home { container: NO_CONTAINER, position });
+        if file != FileId::OWN {
+            self.object_files.resize(object.index(), FileId::OWN);
+            self.object_files.push(file);
+        }
         self.extents[class.index()].push(object);
         self.record(Change::Created { object });
         object
@@ -226,6 +230,7 @@ impl Model {
                 self.release(self.shapes[object.index()]);
                 self.shapes.pop();
                 self.homes.pop();
+                self.object_files.truncate(object.index());
             }
             Change::Deleted { object } => {
                 self.deleted.remove(&object);
@@ -277,14 +282,14 @@ impl Model {
     fn insert_link(&mut self, object: ObjectId, reference: FeatureId, position: usize, target: ObjectId) {
         self.links.insert(self.link_slot(object, reference), position, target);
         if self.metamodel[reference].containment {
-            self.homes[target.index()].container = Some((object, reference));
+            self.homes[target.index()].container = (object, reference);
         }
     }
 
     fn remove_link(&mut self, object: ObjectId, reference: FeatureId, position: usize) {
         let target = self.links.remove(self.link_slot(object, reference), position);
         if self.metamodel[reference].containment {
-            self.homes[target.index()].container = None;
+            self.homes[target.index()].container = NO_CONTAINER;
         }
     }
 

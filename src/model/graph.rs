@@ -30,10 +30,12 @@ pub(super) struct Shape {
     pub(super) values: u32,
 }
 
+/// What a root has for a container. An `Option` would add four bytes to every object.
+pub(super) const NO_CONTAINER: (ObjectId, FeatureId) = (ObjectId(u32::MAX), FeatureId(0));
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Home {
-    pub(super) container: Option<(ObjectId, FeatureId)>,
-    pub(super) file: FileId,
+    pub(super) container: (ObjectId, FeatureId),
     pub(super) position: Position,
 }
 
@@ -48,6 +50,8 @@ pub struct Model {
     pub(super) origin: Origin,
     pub(super) shapes: Vec<Shape>,
     pub(super) homes: Vec<Home>,
+    /// The file of each object, as far as the last that is not in the model's own.
+    pub(super) object_files: Vec<FileId>,
     pub(super) deleted: FxHashSet<ObjectId>,
     /// The direct instances of each class, ascending.
     pub(super) extents: Vec<Vec<ObjectId>>,
@@ -72,6 +76,7 @@ impl Model {
             origin: Origin::default(),
             shapes: Vec::new(),
             homes: Vec::new(),
+            object_files: Vec::new(),
             deleted: FxHashSet::default(),
             extents: Vec::new(),
             links: Links::default(),
@@ -181,7 +186,7 @@ impl Model {
     /// The file that holds `object`.
     #[inline]
     pub fn file_of(&self, object: ObjectId) -> FileId {
-        self.homes[object.index()].file
+        self.object_files.get(object.index()).copied().unwrap_or(FileId::OWN)
     }
 
     /// Whether `object` is in the model's own file.
@@ -203,7 +208,7 @@ impl Model {
     /// The object that contains `object`, and the reference by which it does.
     #[inline]
     pub fn container(&self, object: ObjectId) -> Option<(ObjectId, FeatureId)> {
-        self.homes[object.index()].container
+        Some(self.homes[object.index()].container).filter(|container| container.0 != NO_CONTAINER.0)
     }
 
     /// `object`, its container, and so on up to a root.

@@ -175,14 +175,18 @@ impl Assembly {
         let mut next = 0;
         while let Some(current) = unlinked.get_mut(next) {
             let (file, pending) = (current.file, std::mem::take(&mut current.pending));
-            let reached = self.reach(registry, file, &pending, &mut unlinked)?;
+            let reached = if pending.has_uris {
+                self.reach(registry, file, &pending, &mut unlinked)?
+            } else {
+                FxHashMap::default()
+            };
             (unlinked[next].pending, unlinked[next].reached) = (pending, reached);
             next += 1;
         }
         let mut linker = Linker::default();
         // Containments come first, because a path may lead through one.
         for containments in [true, false] {
-            for file in &unlinked {
+            for file in unlinked.iter().filter(|file| !containments || file.pending.has_containments) {
                 let wanted = |written: &Written| registry.metamodel[written.feature].containment == containments;
                 for (written, text) in file.pending.iter().filter(|(written, _)| wanted(written)) {
                     self.link_written(file, written, text, &registry.metamodel, &mut linker)?;
@@ -255,7 +259,7 @@ impl Assembly {
                 self.losses.note(Loss::IdWithColon(feature), || Place { position, ..self.model.place(source) });
             }
             let link = Link { source, feature, target };
-            if self.check_link(link, position)? {
+            if self.check_link(link, position)? || meta[feature].containment {
                 linker.add(&mut self.model, link, position, &mut self.losses)?;
             } else {
                 self.model.push_one_side(source, feature, target);

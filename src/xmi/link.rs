@@ -124,7 +124,7 @@ fn graft(model: &mut Model, Link { source, feature, target }: Link, position: Po
         |&&sibling: &&ObjectId| model.file_of(sibling) == model.file_of(source) && model.position(sibling) > position;
     let index = siblings.len() - siblings.iter().rev().take_while(is_later).count();
     model.insert_one_side(source, feature, index, target);
-    if let Some(opposite) = opposite {
+    if let Some(opposite) = opposite.filter(|&back| model.metamodel().has_feature(model.class_of(target), back)) {
         model.push_one_side(target, opposite, source);
     }
     Ok(())

@@ -276,6 +276,7 @@ impl Reader<'_> {
 
     fn refer(&mut self, source: ObjectId, member: Member, form: Form, text: &str, position: Position) -> Result<()> {
         self.check_changeable(member.stored, position)?;
+        self.pending.has_containments |= self.meta[member.stored].containment;
         self.pending.push(Written { source, feature: member.stored, position, form }, text);
         if self.meta[member.stored].map.is_some() {
             for _ in super::pending::addresses(form, text, self.meta) {

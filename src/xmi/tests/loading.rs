@@ -155,3 +155,11 @@ fn projects_are_found_by_their_names_and_registrations() {
     }
     assert_eq!(Loader::new().locate("http://example.org/base.ecore", &from), None);
 }
+
+/// Found by fuzzing: the misfit became its own container, and its path had no end.
+#[test]
+fn a_file_cannot_contain_itself_as_a_misfit_either() {
+    let mut loader = loader_of(NET).unwrap();
+    loader.supply("model.xmi", net(r##"<nodes href="#/"/>"##));
+    assert_says(&loader.dump(Path::new("model.xmi"), &[]).unwrap_err(), "cannot contain");
+}
