@@ -24,3 +24,12 @@ fn each_command_prints_what_is_shown() {
         assert!(agrees, "README.md shows:\n{block}\nbut the command prints:\n{printed}");
     }
 }
+
+#[test]
+fn each_page_of_the_manual_is_linked() {
+    let readme = readme();
+    for page in std::fs::read_dir(checkout("docs")).unwrap() {
+        let link = format!("(docs/{})", page.unwrap().file_name().display());
+        assert!(readme.contains(&link), "README.md has no link to {link}");
+    }
+}
