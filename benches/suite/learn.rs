@@ -31,7 +31,7 @@ pub fn run(bench: &Bench) {
     }
 }
 
-fn metamodel_in(folder: &Path) -> std::path::PathBuf {
+pub fn metamodel_in(folder: &Path) -> std::path::PathBuf {
     let mut files = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     files.find(|file| file.extension().is_some_and(|extension| extension == "ecore")).unwrap()
 }

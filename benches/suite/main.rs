@@ -2,6 +2,7 @@
 
 mod batch;
 mod check;
+mod generate;
 mod genetic;
 mod harness;
 mod inputs;
@@ -19,4 +20,5 @@ fn main() {
     genetic::run(&bench);
     learn::run(&bench);
     output::run(&bench);
+    generate::run(&bench);
 }

@@ -53,7 +53,7 @@ pub fn run(args: Args) -> Result<Status> {
     args.skip_broken_rules.check(rules)?;
 
     let examples: Vec<_> = found.examples.iter().map(|example| &example.model).collect();
-    let finder = Finder::new(environment.metamodel().clone(), &examples);
+    let finder = Finder::for_plain_emf(environment, &examples, &rules.rules);
     let count = args.count as usize;
     let progress = Progress::new("Generating");
     progress.stage("Generating", if rules.rules.is_empty() { count } else { 2 * count });

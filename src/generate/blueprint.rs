@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::Editor;
-use crate::ecore::{ClassId, FeatureId, Metamodel, PackageId, Primitive};
+use crate::ecore::{ClassId, Feature, FeatureId, Metamodel, PackageId, Primitive, xml_detail};
 use crate::model::{FileId, Model};
 
 /// Why no object of a class is generated. Each names a required feature.
@@ -22,6 +22,9 @@ pub enum Obstacle {
     /// It leads to a container, and so does another required feature.
     TwoContainers(FeatureId),
 }
+
+/// Whether a class is to be left out for requiring a feature that no file stores.
+pub(super) type IsLacking<'a> = &'a dyn Fn(ClassId, FeatureId) -> bool;
 
 /// The greatest lower bound that is met.
 const MOST_REQUIRED: u32 = 500;
@@ -53,10 +56,17 @@ pub(super) struct Facts {
 }
 
 impl Blueprint {
-    pub fn new(metamodel: &Metamodel, editor: &Editor, examples: &[&Model]) -> Blueprint {
+    pub fn new(metamodel: &Metamodel, editor: &Editor, examples: &[&Model], is_lacking: IsLacking) -> Blueprint {
         let mut blueprint = Blueprint::default();
         for class in scope(metamodel, examples) {
-            match required(metamodel, class).find_map(|feature| own_obstacle(metamodel, editor, class, feature)) {
+            let is_unfilled = |&&feature: &&FeatureId| {
+                let declared = &metamodel[feature];
+                let is_empty = declared.multiplicity.lower > 0 && !has_default(declared);
+                is_empty && !metamodel.is_stored(feature) && is_lacking(class, feature)
+            };
+            let unfilled = metamodel.layout(class).features.iter().find(is_unfilled).copied().map(Obstacle::NotStored);
+            let own = required(metamodel, class).find_map(|feature| own_obstacle(metamodel, editor, class, feature));
+            match own.or(unfilled) {
                 Some(obstacle) => blueprint.obstacles.push((class, obstacle)),
                 None => blueprint.classes.push(class),
             }
@@ -203,6 +213,8 @@ fn scope(metamodel: &Metamodel, examples: &[&Model]) -> Vec<ClassId> {
         let declared = &metamodel[class];
         !declared.is_abstract
             && Some(class) != metamodel.top()
+            // A DocumentRoot stands for an XML document, which an XMI file is not.
+            && xml_detail(&declared.annotations, "name") != Some("")
             && (is_loaded(declared.package) || also.contains(&declared.package))
     };
     metamodel.classes().filter(is_wanted).collect()
@@ -210,7 +222,6 @@ fn scope(metamodel: &Metamodel, examples: &[&Model]) -> Vec<ClassId> {
 
 fn own_obstacle(metamodel: &Metamodel, editor: &Editor, class: ClassId, feature: FeatureId) -> Option<Obstacle> {
     let declared = &metamodel[feature];
-    let has_default = !declared.is_many() && !declared.unsettable && !declared.default.is_null();
     let has_values = declared.ty.data_type().is_none_or(|id| match metamodel[id].primitive {
         Primitive::Enum => !metamodel[id].literals.is_empty(),
         Primitive::Opaque => editor.pool().values(feature).iter().any(|value| !value.is_null()),
@@ -218,9 +229,9 @@ fn own_obstacle(metamodel: &Metamodel, editor: &Editor, class: ClassId, feature:
     });
     if declared.multiplicity.lower > declared.multiplicity.upper.unwrap_or(u32::MAX).min(MOST_REQUIRED) {
         Some(Obstacle::Bounds(feature))
-    } else if !editor.is_settable(feature) && !has_default {
+    } else if !editor.is_settable(feature) && !has_default(declared) {
         Some(Obstacle::NotStored(feature))
-    } else if !has_values && !has_default {
+    } else if !has_values && !has_default(declared) {
         Some(Obstacle::NoValue(feature))
     } else if metamodel.is_container(feature) && required_container(metamodel, class) != Some(feature) {
         Some(Obstacle::TwoContainers(feature))
@@ -229,13 +240,14 @@ fn own_obstacle(metamodel: &Metamodel, editor: &Editor, class: ClassId, feature:
     }
 }
 
+fn has_default(feature: &Feature) -> bool {
+    !feature.is_many() && !feature.unsettable && !feature.default.is_null()
+}
+
 /// The features of `class` that a file must give a value. Derived and transient ones are the program's to fill.
 pub(super) fn required(metamodel: &Metamodel, class: ClassId) -> impl Iterator<Item = FeatureId> {
-    let is_kept = |feature: FeatureId| !metamodel[feature].derived && !metamodel[feature].transient;
-    metamodel.layout(class).features.iter().copied().filter(move |&feature| {
-        metamodel[feature].multiplicity.lower > 0
-            && (is_kept(feature) || metamodel[feature].opposite.is_some_and(is_kept))
-    })
+    let features = metamodel.layout(class).features.iter().copied();
+    features.filter(|&feature| metamodel[feature].multiplicity.lower > 0 && metamodel.is_stored(feature))
 }
 
 fn required_container(metamodel: &Metamodel, class: ClassId) -> Option<FeatureId> {

@@ -11,8 +11,6 @@ use super::shrink::deprived;
 use crate::ecore::{ClassId, FeatureId};
 use crate::model::{Checkpoint, Model, ObjectId};
 
-/// How many objects one edit may bring before it is taken for a runaway.
-const MOST_NEW_OBJECTS: usize = 600;
 /// From this many new objects on, the simplest class is chosen wherever there is a choice.
 const MODEST: usize = 8;
 
@@ -21,6 +19,8 @@ pub(super) struct Builder<'a> {
     finder: &'a Finder,
     model: &'a mut Model,
     rng: &'a mut ChaCha8Rng,
+    /// How many objects it may bring.
+    room: usize,
     /// New and retyped objects, which may still lack something.
     unfinished: Vec<ObjectId>,
 }
@@ -31,11 +31,12 @@ impl<'a> Builder<'a> {
         finder: &Finder,
         model: &mut Model,
         rng: &mut ChaCha8Rng,
+        room: usize,
         change: impl FnOnce(&mut Builder) -> Option<T>,
     ) -> Option<T> {
         let mut result = None;
         model.attempt(|model, checkpoint| {
-            let mut builder = Builder { finder, model, rng, unfinished: Vec::new() };
+            let mut builder = Builder { finder, model, rng, room, unfinished: Vec::new() };
             result = change(&mut builder).filter(|_| builder.finish(checkpoint).is_some());
             result.is_some()
         });
@@ -114,7 +115,7 @@ impl<'a> Builder<'a> {
 
     /// Adds an object with no container.
     pub fn create(&mut self, class: ClassId) -> Option<ObjectId> {
-        let object = (self.unfinished.len() < MOST_NEW_OBJECTS).then(|| self.model.create(class))?;
+        let object = (self.unfinished.len() < self.room).then(|| self.model.create(class))?;
         self.draw_values(object, None);
         Some(object)
     }

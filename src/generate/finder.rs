@@ -2,17 +2,23 @@
 
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rustc_hash::FxHashMap;
 
-use super::blueprint::{Blueprint, Obstacle};
+use super::blueprint::{Blueprint, IsLacking, Obstacle};
 use super::build::Builder;
 use super::constraint::Constraint;
+use super::facets::safe_values;
 use super::search::Search;
 use super::{Editor, Pool, shrink};
-use crate::ecore::{ClassId, FeatureId, Metamodel};
+use crate::ecore::{ClassId, FeatureId, Metamodel, Scalar};
 use crate::model::Model;
+use crate::ocl::Environment;
+use crate::rules::Rule;
+use crate::validate;
 
 /// The steps of the first try. Each further try gets half as many again, so hard goals get long runs.
 const FIRST_TRY: usize = 150;
@@ -20,6 +26,9 @@ const FIRST_TRY: usize = 150;
 const STEPS_PER_OBJECT: usize = 10;
 /// Larger models are not started from, because each step would take long.
 const LARGEST_START: usize = 400;
+
+/// A root that requires more objects than this is taken for a runaway.
+const LARGEST_BARE: usize = 1000;
 
 /// What a model must do.
 #[derive(Clone, Debug, Default)]
@@ -44,6 +53,10 @@ pub struct Finder {
     metamodel: Arc<Metamodel>,
     pub(super) editor: Editor,
     pub(super) blueprint: Blueprint,
+    /// For the attributes whose type has facets.
+    pub(super) safe_values: FxHashMap<FeatureId, Vec<Scalar>>,
+    /// The features whose change may repeat an id or a key.
+    pub(super) keyed: FixedBitSet,
     /// By class: how often it is drawn.
     weights: Vec<f64>,
 }
@@ -58,12 +71,36 @@ pub fn random_stream(seed: u64, stream: u64) -> ChaCha8Rng {
 impl Finder {
     /// A finder whose models take their roots, values and mix of classes from `examples`, of which there may be none.
     pub fn new(metamodel: Arc<Metamodel>, examples: &[&Model]) -> Finder {
+        Finder::sparing(metamodel, examples, &|_, _| false)
+    }
+
+    /// As [`new`](Finder::new), for models that EMF validates without generated code. It leaves out each class that
+    /// requires a feature which only such code could fill, unless an example or a rule needs the class.
+    pub fn for_plain_emf(environment: &Environment, examples: &[&Model], rules: &[Rule]) -> Finder {
+        let metamodel = environment.metamodel();
+        let is_lacking = |class: ClassId, feature: FeatureId| {
+            environment.derivation(feature).is_none() && examples.iter().all(|model| model.extent(class).is_empty())
+        };
+        let finder = Finder::sparing(metamodel.clone(), examples, &is_lacking);
+        let has_objects = |context| finder.classes().iter().any(|&class| metamodel.conforms(class, context));
+        let will_do = !finder.classes().is_empty() && rules.iter().all(|rule| has_objects(rule.context));
+        if will_do { finder } else { Finder::new(metamodel.clone(), examples) }
+    }
+
+    fn sparing(metamodel: Arc<Metamodel>, examples: &[&Model], is_lacking: IsLacking) -> Finder {
         let editor = Editor::new(metamodel.clone(), Pool::new(examples.iter().copied()));
-        let blueprint = Blueprint::new(&metamodel, &editor, examples);
+        let blueprint = Blueprint::new(&metamodel, &editor, examples, is_lacking);
         let instances = |class| editor.pool().instances(class) as f64;
         let mean = metamodel.classes().map(instances).sum::<f64>() / blueprint.classes.len().max(1) as f64;
         let weights = metamodel.classes().map(|class| (1.0 + mean / 4.0 + instances(class)).sqrt()).collect();
-        Finder { metamodel, editor, blueprint, weights }
+        let safe_values = metamodel.features().filter_map(|id| Some((id, safe_values(&metamodel, id)?))).collect();
+        let mut keyed = FixedBitSet::with_capacity(metamodel.features().len());
+        for feature in metamodel.features() {
+            let keys = validate::keys(&metamodel, feature);
+            keyed.extend((metamodel[feature].is_id || !keys.is_empty()).then_some(feature.index()));
+            keyed.extend(keys.iter().map(|key| key.index()));
+        }
+        Finder { metamodel, editor, blueprint, safe_values, keyed, weights }
     }
 
     /// The metamodel.
@@ -135,7 +172,8 @@ impl Finder {
     pub(super) fn bare(&self, rng: &mut ChaCha8Rng) -> Option<Model> {
         let &(class, _) = self.blueprint.roots.choose_weighted(rng, |&(_, weight)| weight).ok()?;
         let mut model = Model::new(self.metamodel.clone(), "model.xmi");
-        Builder::edit(self, &mut model, rng, |builder| builder.create(class)).map(|_| model)
+        Builder::edit(self, &mut model, rng, LARGEST_BARE, |builder| builder.create(class))?;
+        validate::structure(&model).is_empty().then_some(model)
     }
 
     pub(super) fn weight(&self, class: ClassId) -> f64 {

@@ -5,6 +5,7 @@ mod build;
 mod constraint;
 mod coverage;
 mod edit;
+mod facets;
 mod finder;
 mod gap;
 mod moves;

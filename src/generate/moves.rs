@@ -18,6 +18,8 @@ pub(super) struct Mover<'a> {
     pub finder: &'a Finder,
     pub model: &'a mut Model,
     pub rng: &'a mut ChaCha8Rng,
+    /// How many objects the step may add.
+    pub room: usize,
 }
 
 /// The rule that a step is meant to turn, on one object.
@@ -89,7 +91,7 @@ impl Mover<'_> {
     }
 
     fn build<T>(&mut self, change: impl FnOnce(&mut Builder) -> Option<T>) -> Option<()> {
-        Builder::edit(self.finder, self.model, self.rng, change).map(drop)
+        Builder::edit(self.finder, self.model, self.rng, self.room, change).map(drop)
     }
 
     /// Walks from the aim along the features that the rule reads, and stops at one of them or, with `None`, at an
@@ -175,13 +177,14 @@ impl Mover<'_> {
     fn change_value(&mut self, object: ObjectId, attribute: FeatureId) -> Option<()> {
         let (metamodel, site) = (self.finder.metamodel(), Site::Value { object, attribute });
         (self.finder.editor.is_editable(attribute) && self.model.is_own(object)).then_some(())?;
+        let is_narrow = self.finder.safe_values.contains_key(&attribute);
         match self.rng.random_range(0..12) {
-            0..2 => self.apply(site, Edit::Nudge),
-            2..5 => self.apply(site, Edit::Borrow),
+            0..2 if !is_narrow => self.apply(site, Edit::Nudge),
+            2..5 if !metamodel[attribute].is_many() => self.apply(site, Edit::Borrow),
             5 if !metamodel[attribute].is_many() && metamodel[attribute].default.is_null() => {
                 self.put(object, attribute, &Scalar::Null)
             }
-            6 if self.finder.editor.pool().values(attribute).is_empty() => {
+            6 if !is_narrow && self.finder.editor.pool().values(attribute).is_empty() => {
                 let negative = -f64::from(self.rng.random_range(1..4));
                 self.put(object, attribute, &number(metamodel, attribute, negative)?)
             }

@@ -128,7 +128,12 @@ impl<'a> Run<'a> {
         let mut coverage = Coverage::of(self.finder, &*models);
         for round in 0..3 {
             let mut jobs = vec![Vec::new(); models.len().min(coverage.missing.len())];
-            for (job, part) in (0..jobs.len()).cycle().zip(&coverage.missing) {
+            // A few small models cannot show all of a large metamodel.
+            let share = coverage
+                .missing
+                .iter()
+                .step_by(coverage.missing.len().div_ceil(jobs.len() * self.order.size + 1).max(1));
+            for (job, part) in (0..jobs.len()).cycle().zip(share) {
                 jobs[job].push(part.absence(environment));
             }
             let hosts: Vec<_> = (0..models.len()).cycle().skip(round * jobs.len()).zip(jobs).collect();
@@ -145,6 +150,9 @@ impl<'a> Run<'a> {
         let (mut model, mut goal) = (model.clone(), self.validity.clone());
         let steps = if goal.keeps.is_empty() { 40 } else { self.order.steps / 40 };
         for absence in absences {
+            if model.object_count() > 4 * self.order.size {
+                break;
+            }
             goal.breaks.push(absence);
             if !self.finder.reach(&goal, &mut model, steps, rng) {
                 goal.breaks.pop();

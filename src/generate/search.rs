@@ -9,9 +9,9 @@ use super::constraint::{Constraint, Standing};
 use super::finder::{Finder, Goal};
 use super::moves::{Aim, Mover};
 use super::random_instance;
-use super::values::is_taken;
 use crate::ecore::ClassId;
-use crate::model::{Checkpoint, Model};
+use crate::model::Model;
+use crate::validate;
 
 /// A step that breaks one more rule, at a cost of about 1.3, is taken one time in twenty-five.
 const TEMPERATURE: f64 = 0.4;
@@ -135,9 +135,10 @@ impl<'a> Search<'a> {
     fn step(&mut self, mut allowance: f64, change: impl FnOnce(&mut Mover) -> Option<()>) -> bool {
         let Search { finder, model, rng, demands, standings, most_objects } = self;
         let before = model.object_count();
+        let room = most_objects.saturating_sub(before) + 1;
         model.attempt(|model, checkpoint| {
-            let is_changed = change(&mut Mover { finder, model, rng }).is_some();
-            if !is_changed || model.object_count() > *most_objects || repeats_an_id(model, checkpoint) {
+            let is_changed = change(&mut Mover { finder, model, rng, room }).is_some();
+            if !is_changed || model.object_count() > *most_objects {
                 return false;
             }
             allowance -= GROWTH_COST * model.object_count().saturating_sub(before) as f64;
@@ -156,22 +157,11 @@ impl<'a> Search<'a> {
                     updates.push((index, standing));
                 }
             }
-            let is_taken = allowance >= 0.0;
+            let has_new_key =
+                changes.iter().any(|(_, feature)| feature.is_some_and(|id| finder.keyed.contains(id.index())));
+            let is_taken = allowance >= 0.0 && (!has_new_key || validate::structure(model).is_empty());
             updates.into_iter().filter(|_| is_taken).for_each(|(index, standing)| standings[index] = standing);
             is_taken
         })
     }
-}
-
-fn repeats_an_id(model: &Model, checkpoint: &Checkpoint) -> bool {
-    let metamodel = model.metamodel();
-    model.changes_since(checkpoint).any(|(object, feature)| {
-        feature.is_some_and(|id| {
-            metamodel[id].is_id
-                && !metamodel[id].is_many()
-                && model.exists(object)
-                && metamodel.has_feature(model.class_of(object), id)
-                && is_taken(model, object, id, model.value(object, id))
-        })
-    })
 }

@@ -7,9 +7,9 @@ use rand_chacha::ChaCha8Rng;
 use super::finder::Finder;
 use super::pool::{integer_range, invent};
 use crate::ecore::{FeatureId, Metamodel, Primitive, Scalar};
-use crate::model::{Model, ObjectId};
+use crate::model::{Datum, Model, ObjectId};
 
-const WORDS: [&str; 24] = [
+pub(super) const WORDS: [&str; 24] = [
     "amber",
     "birch",
     "cedar",
@@ -73,6 +73,9 @@ impl Finder {
         if pool.values(attribute).iter().any(|value| !value.is_null()) {
             return pool.draw(metamodel, attribute, rng);
         }
+        if let Some(safe) = self.safe_values.get(&attribute) {
+            return safe.choose(rng).cloned().unwrap_or_default();
+        }
         match metamodel.primitive(attribute) {
             Some(Primitive::String) => Scalar::Text(WORDS[rng.random_range(0..WORDS.len())].into()),
             _ if rng.random_ratio(1, 4) => {
@@ -85,7 +88,7 @@ impl Finder {
 }
 
 /// Whether `attribute` is an id, and another object has this `value` for its id.
-pub(super) fn is_taken(model: &Model, object: ObjectId, attribute: FeatureId, value: crate::model::Datum) -> bool {
+fn is_taken(model: &Model, object: ObjectId, attribute: FeatureId, value: Datum) -> bool {
     let metamodel = model.metamodel();
     let is_id = |attribute: FeatureId| metamodel[attribute].is_id && !metamodel[attribute].is_many();
     let has_it = |other: ObjectId| {

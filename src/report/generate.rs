@@ -147,7 +147,7 @@ fn explain(metamodel: &Metamodel, class: ClassId, obstacle: Obstacle) -> String 
     let (feature, ty) = (&metamodel[feature], metamodel.name_of(metamodel[feature].ty));
     let reason = match obstacle {
         Obstacle::Bounds(_) => format!("whose lower bound of {} cannot be met", feature.multiplicity.lower),
-        Obstacle::NotStored(_) => "which a file cannot set".into(),
+        Obstacle::NotStored(_) => "which no file stores".into(),
         Obstacle::NoValue(_) => format!("and no value of {ty} is known"),
         Obstacle::NoTarget(_) => format!("and no {ty} can be made for it"),
         Obstacle::Endless(_) => "which leads on without end".into(),

@@ -75,7 +75,7 @@ impl Derived {
 }
 
 /// The features in which the targets of `reference` must differ.
-fn keys(metamodel: &Metamodel, reference: FeatureId) -> Vec<FeatureId> {
+pub(crate) fn keys(metamodel: &Metamodel, reference: FeatureId) -> Vec<FeatureId> {
     let declared = &metamodel[reference];
     match declared.ty.class() {
         _ if !declared.is_many() => Vec::new(),

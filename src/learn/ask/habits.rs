@@ -24,17 +24,21 @@ pub(super) fn habits(finder: &Finder) -> Vec<Habit> {
         let owner = metamodel[feature].owner;
         let classes = list.classes(owner);
         if classes.is_empty() {
-        } else if !metamodel[feature].is_reference() {
-            list.attribute(feature);
-        } else if classes.len() <= FEW_SUBCLASSES {
+            continue;
+        }
+        if metamodel[feature].is_reference() {
             list.reference(feature);
-            classes.into_iter().for_each(|class| list.links(class, feature));
+            let contexts = if classes.len() <= FEW_SUBCLASSES { classes } else { vec![owner] };
+            contexts.into_iter().for_each(|class| list.links(class, feature));
         } else {
-            list.reference(feature);
-            list.links(owner, feature);
+            list.attribute(feature);
         }
     }
     list.habits
+}
+
+fn is_there(value: &Expr) -> Expr {
+    if value.ty().is_collection() { value.not_empty() } else { value.differs(&Expr::null()) }
 }
 
 struct List<'a> {
@@ -52,6 +56,16 @@ impl List<'_> {
         self.finder.classes().iter().copied().filter(|&class| self.metamodel.conforms(class, ancestor)).collect()
     }
 
+    /// That `condition` holds of each value that `feature` has.
+    fn each(&self, class: ClassId, feature: FeatureId, condition: impl FnOnce(Expr) -> Expr) -> Expr {
+        let (declared, value) = (&self.metamodel[feature], Expr::this(class).navigate(self.metamodel, feature));
+        match declared.multiplicity.lower {
+            _ if declared.is_many() => value.iterate(Iteration::ForAll, condition),
+            0 if declared.default.is_null() => is_there(&value).implies(&condition(value)),
+            _ => condition(value),
+        }
+    }
+
     /// How many targets the objects of one class have, and of which classes.
     fn links(&mut self, class: ClassId, reference: FeatureId) {
         let (declared, targets) = (&self.metamodel[reference], Expr::this(class).navigate(self.metamodel, reference));
@@ -59,8 +73,8 @@ impl List<'_> {
             return;
         }
         if declared.multiplicity.lower == 0 {
-            self.add(class, 0.15, targets.not_empty());
-            self.add(class, 0.04, targets.is_empty());
+            self.add(class, 0.15, is_there(&targets));
+            self.add(class, 0.04, is_there(&targets).negated());
         }
         if declared.is_many() {
             let size = |op, size| targets.size().binary(op, &Expr::integer(size));
@@ -71,7 +85,7 @@ impl List<'_> {
         let kinds = declared.ty.class().map_or(Vec::new(), |ty| self.classes(ty));
         for &kind in kinds.iter().filter(|_| (2..=FEW_SUBCLASSES).contains(&kinds.len())) {
             let is_one = |target: Expr| target.type_call(TypeOp::IsTypeOf, kind);
-            self.add(class, 0.03, targets.iterate(Iteration::Exists, is_one).not());
+            self.add(class, 0.03, self.each(class, reference, |target| is_one(target).not()));
             if declared.is_many() && self.classes(declared.owner).len() == 1 {
                 let count = targets.iterate(Iteration::Select, is_one).size();
                 self.add(class, 0.04, count.binary(BinaryOp::LessOrEqual, &Expr::integer(1)));
@@ -87,7 +101,7 @@ impl List<'_> {
         let this = Expr::this(owner);
         let targets = this.navigate(metamodel, reference);
         if !declared.containment && !metamodel.is_container(reference) && metamodel.conforms(ty, owner) {
-            self.add(owner, 0.2, targets.excludes(&this));
+            self.add(owner, 0.2, if declared.is_many() { targets.excludes(&this) } else { targets.differs(&this) });
             let all = targets.iterate(Iteration::Closure, |target| target.navigate(metamodel, reference));
             self.add(owner, 0.2, all.excludes(&this));
         }
@@ -105,16 +119,16 @@ impl List<'_> {
         let (metamodel, declared) = (self.metamodel, &self.metamodel[attribute]);
         let (owner, value) = (declared.owner, Expr::this(declared.owner).navigate(metamodel, attribute));
         if declared.multiplicity.lower == 0 && declared.default.is_null() {
-            self.add(owner, 0.15, value.not_empty());
+            self.add(owner, 0.15, is_there(&value));
         }
         if declared.is_many() {
             return;
         }
         if value.ty().is_number() {
             let bounds =
-                [(0.2, BinaryOp::GreaterOrEqual, 0), (0.12, BinaryOp::NotEqual, 0), (0.05, BinaryOp::Less, 100)];
+                [(0.2, BinaryOp::GreaterOrEqual, 0), (0.12, BinaryOp::Greater, 0), (0.05, BinaryOp::Less, 100)];
             for (prior, op, bound) in bounds {
-                self.add(owner, prior, value.iterate(Iteration::ForAll, |x| x.binary(op, &Expr::integer(bound))));
+                self.add(owner, prior, self.each(owner, attribute, |value| value.binary(op, &Expr::integer(bound))));
             }
         }
         let Some(data_type) = declared.ty.data_type().map(|id| &metamodel[id]) else { return };
