@@ -18,7 +18,9 @@ use crate::rules::Rule;
 
 /// The learner takes its examples for random draws, which answers are not. So however sure it is, a rule is no likelier
 /// than this until an answer bears it out.
-const UNTESTED: f64 = 0.66;
+const UNTESTED: f64 = 0.7;
+/// The share of the latest round in a tenure.
+const PACE: f64 = 0.2;
 const RIVAL: f64 = 0.2;
 const FORMER: f64 = 0.08;
 /// The chance that an invalid example is so for a reason that is on no list.
@@ -58,6 +60,8 @@ pub(super) struct Belief {
     pub constraint: Arc<Constraint>,
     pub source: Source,
     pub chance: f64,
+    /// How much of the recent past it has been a learned rule for, from 0 to 1. Flukes come and go.
+    pub tenure: f64,
     /// The invalid examples that break it, by their index among all examples.
     pub rejects: FixedBitSet,
     /// A bit for each model of the panel that breaks it.
@@ -92,7 +96,7 @@ impl<'a> Memory<'a> {
             let constraint = Arc::new(Constraint::new(self.environment, key.0, &key.1));
             let signature =
                 self.panel.iter().fold(0, |bits, model| bits << 1 | u128::from(constraint.is_broken_by(model)));
-            (key.clone(), Belief { key, constraint, source, chance, rejects: FixedBitSet::new(), signature })
+            (key.clone(), Belief { key, constraint, source, chance, tenure: 0.0, rejects: FixedBitSet::new(), signature })
         };
         let prepared: Vec<_> = new.into_par_iter().map(prepare).collect();
         self.beliefs.extend(prepared);
@@ -103,6 +107,11 @@ impl<'a> Memory<'a> {
     pub fn weigh(&mut self, problem: &Problem, outcome: &Outcome, given: usize, credit: f64) -> Vec<Belief> {
         let current = put_forward(problem, outcome);
         self.add(current.keys().map(|key| (key.clone(), (FORMER, Source::Former))));
+        let pace = if problem.examples.len() > given { PACE } else { 1.0 };
+        for (key, belief) in &mut self.beliefs {
+            let is_rule = matches!(current.get(key), Some((_, Source::Rule(_))));
+            belief.tenure += pace * (f64::from(u8::from(is_rule)) - belief.tenure);
+        }
         let valid = problem.labelled(Label::Valid).filter(|(example, _)| !outcome.misfiled.contains(example));
         let valid: Vec<_> = valid.map(|(_, model)| model).collect();
         let examine = |belief: &Belief| {
@@ -117,6 +126,11 @@ impl<'a> Memory<'a> {
         };
         let remembered: Vec<_> = self.beliefs.values().collect();
         let mut beliefs = merge(remembered.into_par_iter().filter_map(examine).collect());
+        for belief in beliefs.iter_mut().filter(|belief| belief.source != Source::Known) {
+            let as_rule = matches!(belief.source, Source::Rule(_));
+            let chance = belief.chance * if as_rule { 0.6 + 0.4 * belief.tenure } else { 1.0 };
+            belief.chance = chance.max(0.8 * UNTESTED * belief.tenure);
+        }
         explain(&mut beliefs, problem.examples.len(), given);
         beliefs
     }
@@ -145,7 +159,10 @@ fn merge(mut beliefs: Vec<Belief>) -> Vec<Belief> {
         let is_telling = (2..PANEL as u32 - 2).contains(&belief.signature.count_ones());
         let place = *places.entry((belief.signature, belief.rejects.clone())).or_insert(merged.len());
         match merged.get_mut(place).filter(|_| is_telling && belief.source != Source::Known) {
-            Some(first) => first.chance = first.chance.max(belief.chance),
+            Some(first) => {
+                first.chance = first.chance.max(belief.chance);
+                first.tenure = (first.tenure + belief.tenure).min(1.0);
+            }
             None => merged.push(belief),
         }
     }

@@ -13,7 +13,7 @@ use crate::model::Model;
 /// A belief that is at least this likely is kept by each question that is not about it.
 pub(super) const FIRM: f64 = 0.5;
 /// More doubtful beliefs are broken until the chance of "valid" is down to this.
-const EVEN: f64 = 0.55;
+const EVEN: f64 = 0.62;
 /// The steps for each change that is sought.
 const STEPS: usize = 250;
 const TESTS: usize = 4;
@@ -85,6 +85,8 @@ impl Chooser<'_> {
         let bits = match plan {
             // The first valid example is worth more than its bit: learning cannot start without one.
             _ if self.valid.is_empty() => valid.max(1e-9),
+            // A wrong rule in the user's file costs more than a missing one.
+            Plan::Test(at) if matches!(self.beliefs[at].source, Source::Rule(_)) => 1.1 * entropy(valid),
             Plan::Test(_) => entropy(valid),
             Plan::Explore => entropy(valid * (1.0 - self.surprise)),
             Plan::Isolate(_) => self.patience,

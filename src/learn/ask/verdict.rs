@@ -6,15 +6,19 @@ use super::beliefs::{Belief, Source};
 use crate::learn::{Draft, Finding, Outcome, Proposal};
 
 /// A belief that an answer breaks is borne out once it is this likely.
-const BORNE_OUT: f64 = 0.8;
+const BORNE_OUT: f64 = 0.75;
 
-/// The learned rules and the beliefs that are borne out, but for those whose invalid examples others that are borne out
+/// A rule that no answer bears out is written only with this tenure.
+const SETTLED: f64 = 0.55;
+
+/// The settled rules and the beliefs that are borne out, but for those whose invalid examples others that are borne out
 /// explain. The examples from `given` on are answers.
 pub(super) fn standing(beliefs: &[Belief], given: usize) -> Vec<&Belief> {
     let is_borne_out = |belief: &Belief| belief.chance >= BORNE_OUT && belief.rejects.maximum() >= Some(given);
     let is_wanted = |belief: &&Belief| match belief.source {
         Source::Known => false,
-        source => matches!(source, Source::Rule(_)) || is_borne_out(belief),
+        Source::Rule(_) => belief.tenure >= SETTLED || belief.chance >= BORNE_OUT,
+        _ => is_borne_out(belief) || belief.tenure >= SETTLED && !belief.rejects.is_clear(),
     };
     let mut rules: Vec<_> = beliefs.iter().filter(is_wanted).collect();
     let mut weakest_first = rules.clone();
@@ -36,7 +40,8 @@ pub(super) fn proposal(beliefs: &[Belief], outcome: &Outcome, given: usize, tole
     let draft = |belief: &Belief| {
         let finding = finding(outcome, belief);
         let tested = Some(belief.chance.min(0.99)).filter(|_| belief.rejects.maximum() >= Some(given));
-        let learned = finding.and_then(|finding| finding.confidence);
+        let is_demoted = matches!(belief.source, Source::Rule(_)) && standing.iter().all(|rule| rule.key != belief.key);
+        let learned = finding.and_then(|finding| finding.confidence).filter(|_| !is_demoted).or(Some(belief.chance));
         let rivals = finding.iter().flat_map(|finding| &finding.rivals);
         Draft {
             confidence: tested.into_iter().chain(learned).reduce(f64::max),
@@ -45,7 +50,7 @@ pub(super) fn proposal(beliefs: &[Belief], outcome: &Outcome, given: usize, tole
         }
     };
     let is_candidate = |belief: &&Belief| {
-        matches!(belief.source, Source::Candidate(_)) && standing.iter().all(|rule| rule.key != belief.key)
+        finding(outcome, belief).is_some() && standing.iter().all(|rule| rule.key != belief.key)
     };
     Proposal {
         candidates: beliefs.iter().filter(is_candidate).map(draft).collect(),
