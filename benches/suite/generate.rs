@@ -41,7 +41,7 @@ fn generate(case: &Case, rules: &Path, count: usize, size: usize) -> Row {
         let project =
             Project::open(&Request { rules: vec![rules.into()], needs_no_path: true, ..Request::default() }).unwrap();
         let (environment, rules) = (project.environment(), &project.rules().rules);
-        let order = Order { count, size, steps: 20_000, seed: 1, on_model: &|| {} };
+        let order = Order { count, size, steps: 20_000, seed: 1, examples: &[], on_model: &|| {} };
         let found = samples(environment, &Finder::for_plain_emf(environment, &[], rules), rules, order);
         found
             .valid

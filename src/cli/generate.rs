@@ -58,8 +58,12 @@ pub fn run(args: Args) -> Result<Status> {
     let progress = Progress::new("Generating");
     progress.stage("Generating", if rules.rules.is_empty() { count } else { 2 * count });
     let (size, steps, seed) = (args.size as usize, args.budget.steps(), args.seed.seed);
-    let samples =
-        samples(environment, &finder, &rules.rules, Order { count, size, steps, seed, on_model: &|| progress.step() });
+    let samples = samples(
+        environment,
+        &finder,
+        &rules.rules,
+        Order { count, size, steps, seed, examples: &examples, on_model: &|| progress.step() },
+    );
     drop(progress);
 
     let report = Report { finder: &finder, rules: &rules.rules, samples: &samples, count, folder: &args.out };

@@ -42,7 +42,10 @@ impl Mover<'_> {
                 let class = *aim.constraint.reads.extents.choose(self.rng)?;
                 match random_instance(self.model, class, self.rng) {
                     Some(object) if self.rng.random() => self.delete(object),
-                    _ => self.add(class, true),
+                    Some(_) if class == aim.constraint.context() && self.rng.random_ratio(1, 4) => {
+                        self.place(class, true)
+                    }
+                    _ => self.add(class),
                 }
             }
             _ => match self.wander(aim)? {
@@ -68,8 +71,14 @@ impl Mover<'_> {
         }
     }
 
-    /// Adds an object of `class` or a subclass.
-    pub fn add(&mut self, class: ClassId, needed: bool) -> Option<()> {
+    /// Adds an object of `class` or a subclass. Only the first may bring a root that looks out of place.
+    pub fn add(&mut self, class: ClassId) -> Option<()> {
+        let is_first = self.model.instances(class).all(|object| !self.model.is_own(object));
+        self.place(class, is_first)
+    }
+
+    /// As [`Builder::add`], for `class` or a subclass.
+    pub fn place(&mut self, class: ClassId, needed: bool) -> Option<()> {
         let classes = self.finder.metamodel().concrete_descendants(class);
         let class = classes.filter(|&class| self.finder.blueprint.of(class).height.is_some()).choose(self.rng)?;
         self.build(|builder| builder.add(class, needed))

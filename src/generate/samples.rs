@@ -12,7 +12,7 @@ use super::{Constraint, Coverage, Finder, Goal, random_stream};
 use crate::model::Model;
 use crate::ocl::Environment;
 use crate::rules::Rule;
-use crate::xmi;
+use crate::{validate, xmi};
 
 /// How often the models that are still lacking are tried again.
 const ROUNDS: usize = 6;
@@ -26,6 +26,8 @@ pub struct Order<'a> {
     pub size: usize,
     /// The steps that the search for one model may take.
     pub steps: usize,
+    /// Models to start from where a bare root leads nowhere.
+    pub examples: &'a [&'a Model],
     /// The seed of the random numbers.
     pub seed: u64,
     /// Called for each model that was sought.
@@ -60,8 +62,11 @@ pub struct NearMiss {
 pub fn samples(environment: &Environment, finder: &Finder, rules: &[Rule], order: Order) -> Samples {
     let constraints: Vec<_> = rules.iter().map(|rule| Constraint::of(environment, rule)).collect();
     let validity = Goal { keeps: constraints.iter().collect(), breaks: Vec::new() };
-    let mut run = Run { finder, order, validity, fallback: None, streams: 0, seen: FxHashSet::default() };
-    run.fallback = finder.find(&run.validity, &[], 4 * order.steps, &mut random_stream(order.seed, 0));
+    let is_valid = |model: &&Model| validate::structure(model).is_empty() && validity.is_met_by(model);
+    let examples = order.examples.iter().copied().filter(is_valid).collect();
+    let mut run = Run { finder, order, validity, examples, fallback: None, streams: 0, seen: FxHashSet::default() };
+    let find = |starts| finder.find(&run.validity, starts, 4 * order.steps, &mut random_stream(order.seed, 0));
+    run.fallback = find(&[]).or_else(|| run.examples.first().and_then(|_| find(&run.examples)));
     if run.fallback.is_none() {
         return Samples { conflict: run.conflict(), coverage: Coverage::of(finder, []), ..Samples::default() };
     }
@@ -86,6 +91,8 @@ struct Run<'a> {
     finder: &'a Finder,
     order: Order<'a>,
     validity: Goal<'a>,
+    /// The examples that are valid.
+    examples: Vec<&'a Model>,
     /// A valid model, to start from when a new start fails.
     fallback: Option<Model>,
     /// How many streams of random numbers are used up.
@@ -194,7 +201,11 @@ impl<'a> Run<'a> {
         let mut goal = self.validity.clone();
         goal.breaks.push(goal.keeps.remove(rule));
         goal.keeps.retain(|_| alone);
-        self.finder.find(&goal, &[&self.valid(rng)?], self.order.steps, rng)
+        let fresh = self.valid(rng)?;
+        let has_subject = |model: &&Model| model.instances(goal.breaks[0].context()).any(|object| model.is_own(object));
+        let examples: Vec<_> = self.examples.iter().copied().filter(has_subject).collect();
+        let mut starts = [vec![&fresh], examples].into_iter().filter(|starts| !starts.is_empty());
+        starts.find_map(|starts| self.finder.find(&goal, &starts, self.order.steps, rng))
     }
 
     /// Leaves out one rule after another, for as long as still no model is found.

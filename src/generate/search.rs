@@ -59,7 +59,7 @@ impl<'a> Search<'a> {
                 Some((object, gap)) if holds || mover.rng.random_ratio(19, 20) => {
                     mover.aimed(Aim { constraint, object, gap })
                 }
-                _ => mover.add(constraint.context(), true),
+                _ => mover.add(constraint.context()),
             });
         }
         self.standings.iter().all(|standing| standing.cost == 0.0)
@@ -88,7 +88,7 @@ impl<'a> Search<'a> {
             match (self.rng.random_range(0..12), constraint) {
                 (0..3, _) if count < size => self.disturb(100, |mover| {
                     let &(class, _) = classes.choose_weighted(mover.rng, |&(_, weight)| weight).ok()?;
-                    mover.add(class, false)
+                    mover.place(class, false)
                 }),
                 (0..3, _) if count > size => self.disturb(4, |mover| mover.any_object().and_then(|o| mover.delete(o))),
                 // A rule's boundaries are found by pushing against them.

@@ -43,7 +43,7 @@ impl Depot {
     }
 
     pub fn samples(&self, count: usize, seed: u64) -> Samples {
-        let order = Order { count, size: 16, steps: 20_000, seed, on_model: &|| {} };
+        let order = Order { count, size: 16, steps: 20_000, seed, examples: &[], on_model: &|| {} };
         samples(&self.environment, &self.finder, &self.rules, order)
     }
 
@@ -121,7 +121,7 @@ fn needles_are_found() {
 fn a_contradiction_is_named() {
     let mut depot = Depot::new();
     depot.rules.push(depot.rule("Stop: routes->isEmpty()"));
-    let order = Order { count: 2, size: 8, steps: 4000, seed: 1, on_model: &|| {} };
+    let order = Order { count: 2, size: 8, steps: 4000, seed: 1, examples: &[], on_model: &|| {} };
     let samples = samples(&depot.environment, &depot.finder, &depot.rules, order);
     assert!(samples.valid.is_empty() && samples.invalid.is_empty());
     assert_eq!(samples.conflict, [0, depot.rules.len() - 1]);

@@ -96,7 +96,10 @@ impl<'a> Memory<'a> {
             let constraint = Arc::new(Constraint::new(self.environment, key.0, &key.1));
             let signature =
                 self.panel.iter().fold(0, |bits, model| bits << 1 | u128::from(constraint.is_broken_by(model)));
-            (key.clone(), Belief { key, constraint, source, chance, tenure: 0.0, rejects: FixedBitSet::new(), signature })
+            (
+                key.clone(),
+                Belief { key, constraint, source, chance, tenure: 0.0, rejects: FixedBitSet::new(), signature },
+            )
         };
         let prepared: Vec<_> = new.into_par_iter().map(prepare).collect();
         self.beliefs.extend(prepared);

@@ -137,7 +137,6 @@ impl<'a> Interview<'a> {
             let questions = proposals.into_iter().map(|proposal| self.frame(proposal));
             Some((stream, questions.min_by(|a, b| b.0.total_cmp(&a.0))?.1))
         })?;
-        if std::env::var_os("TRACE").is_some() { eprintln!("  => {:?}\n#{} rules {} credit {:.2} {:?} n={} p={:.2}", self.history.last().map(|h| matches!(h.1, Answer::Label(Label::Valid, _))), self.history.len(), self.rule_count(), self.credit(), question.plan, question.model.object_count(), question.expected); for b in self.beliefs.iter().filter(|b| b.constraint.is_broken_by(&question.model)) { eprintln!("    {:.2} {:?} {}: {}", b.chance, b.source, self.finder.metamodel()[b.key.0].name, self.environment.print(b.key.0, &b.key.1)); } } // TRACE
         self.streams = stream + 1;
         self.met.insert(xmi::write(&question.model));
         Some(question)

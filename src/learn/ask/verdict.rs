@@ -49,9 +49,8 @@ pub(super) fn proposal(beliefs: &[Belief], outcome: &Outcome, given: usize, tole
             ..Draft::new(belief.key.0, belief.key.1.clone())
         }
     };
-    let is_candidate = |belief: &&Belief| {
-        finding(outcome, belief).is_some() && standing.iter().all(|rule| rule.key != belief.key)
-    };
+    let is_candidate =
+        |belief: &&Belief| finding(outcome, belief).is_some() && standing.iter().all(|rule| rule.key != belief.key);
     Proposal {
         candidates: beliefs.iter().filter(is_candidate).map(draft).collect(),
         rules: standing.iter().copied().map(draft).collect(),
