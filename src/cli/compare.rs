@@ -52,7 +52,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Status> {
     args.witnesses.iter().try_for_each(|folder| super::generate::require_unused(folder))?;
-    let (mut project, found) = args::examples(&args.request()?, Background::Ignored)?;
+    let (mut project, found) = args::examples(&args.request()?, Background::NotWanted)?;
     let (first, second) = (Side::read(&mut project, &args.first)?, Side::read(&mut project, &args.second)?);
     args.skip_broken_rules.check(&first.set).and(args.skip_broken_rules.check(&second.set))?;
 

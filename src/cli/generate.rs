@@ -48,7 +48,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Status> {
     ["valid", "invalid", UNLABELLED, VIOLATIONS].iter().try_for_each(|name| require_unused(&args.out.join(name)))?;
     let request = Request { needs_no_path: !args.inputs.metamodels.files.is_empty(), ..args.inputs.request() };
-    let (project, found) = args::examples(&request, Background::Ignored)?;
+    let (project, found) = args::examples(&request, Background::NotWanted)?;
     let (environment, rules) = (project.environment(), project.rules());
     args.skip_broken_rules.check(rules)?;
 

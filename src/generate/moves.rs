@@ -256,7 +256,9 @@ impl Mover<'_> {
             return is_new.then(|| self.model.set(object, attribute, value));
         }
         let mut values = self.model.values(object, attribute).to_vec();
-        (!value.is_null() && !(bounds.unique && values.contains(&value))).then_some(())?;
+        if value.is_null() || bounds.unique && values.contains(&value) {
+            return None;
+        }
         let position = self.rng.random_range(0..=values.len());
         values.splice(position..values.len().min(position + 1), [value]);
         bounds.admits(values.len()).then(|| self.model.set_list(object, attribute, values))

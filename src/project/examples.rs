@@ -35,6 +35,8 @@ pub enum Background {
     Existing,
     /// None.
     Ignored,
+    /// None, because nothing is learned: the command has its own use for the rules.
+    NotWanted,
 }
 
 /// What there is to learn from.
@@ -92,6 +94,7 @@ impl Project {
         let mut summary = self.summary();
         match self.rules.rules.len() - found.background.len() {
             0 => {}
+            _ if background == Background::NotWanted => {}
             _ if background == Background::Ignored => summary.message += " (ignored)",
             ours => summary.message += &format!(" ({ours} learned earlier, and so not background)"),
         }

@@ -16,6 +16,8 @@ pub const VIOLATIONS: &str = "violations.tsv";
 /// A list names no more than this many things.
 const MOST_LISTED: usize = 12;
 
+type IsKind = fn(&&Part) -> bool;
+
 /// A run of `generate`.
 #[allow(missing_docs)]
 pub struct Report<'a> {
@@ -76,7 +78,7 @@ impl Report<'_> {
 
     fn write_coverage(&self, out: &mut dyn Write, Palette { doubtful, .. }: Palette) -> io::Result<()> {
         let (metamodel, coverage) = (self.finder.metamodel(), &self.samples.coverage);
-        let kinds: [(&str, fn(&&Part) -> bool, usize); 3] = [
+        let kinds: [(&str, IsKind, usize); 3] = [
             ("class", |part| matches!(part, Part::Class(_)), self.finder.obstacles().len()),
             ("feature", |part| matches!(part, Part::Feature(_)), 0),
             ("literal", |part| matches!(part, Part::Literal(..)), 0),

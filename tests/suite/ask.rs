@@ -53,8 +53,8 @@ fn a_judge_teaches_its_rule_from_no_examples() {
         "'{}' check --metamodel conference.ecore --rules .judge/rules.ocl {{}}",
         env!("CARGO_BIN_EXE_wellform")
     );
-    scratch.run(&format!("ask --judge \"{judge}\" --questions 30 --out rules.ocl")).exits(0);
-    assert_eq!(answers(&scratch, "valid") + answers(&scratch, "invalid"), 30);
+    scratch.run(&format!("ask --judge \"{judge}\" --questions 16 --out rules.ocl")).exits(0);
+    assert_eq!(answers(&scratch, "valid") + answers(&scratch, "invalid"), 16);
     scratch.run("compare rules.ocl .judge/rules.ocl").prints("MIS 0");
 }
 

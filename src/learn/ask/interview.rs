@@ -18,6 +18,8 @@ use crate::{validate, xmi};
 
 /// How often questions are built anew when all were asked before.
 const ROUNDS: u64 = 6;
+/// A rule that the learner is this sure of is not worth a person's reading.
+const SURE_RULE: f64 = 0.97;
 /// A rule is only put to a person if it is this likely, and its sentence no longer than this.
 const LIKELY_RULE: f64 = 0.4;
 const SHORT_SENTENCE: usize = 120;
@@ -239,6 +241,7 @@ impl<'a> Interview<'a> {
             && let belief = &self.beliefs[at]
             && let Some(finding) = verdict::finding(&self.outcome, belief)
             && belief.chance >= LIKELY_RULE
+            && finding.confidence < Some(SURE_RULE)
             && finding.sentence.len() <= SHORT_SENTENCE
             && !was_put(belief)
         {
