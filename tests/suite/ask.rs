@@ -47,12 +47,11 @@ fn answers_are_not_put_where_they_would_change_their_label() {
 #[cfg(unix)]
 #[test]
 fn a_judge_teaches_its_rule_from_no_examples() {
-    let scratch = bare();
-    scratch.write(".judge/rules.ocl", "import '../conference.ecore'\ncontext Room inv Seats: seats > 0");
-    let judge = format!(
-        "'{}' check --metamodel conference.ecore --rules .judge/rules.ocl {{}}",
-        env!("CARGO_BIN_EXE_wellform")
-    );
+    let scratch = Scratch::new();
+    scratch.copy("fixtures/generate/crate.ecore", "crate.ecore");
+    scratch.write(".judge/rules.ocl", "import '../crate.ecore'\ncontext Item inv Heavy: weight > 0");
+    let judge =
+        format!("'{}' check --metamodel crate.ecore --rules .judge/rules.ocl {{}}", env!("CARGO_BIN_EXE_wellform"));
     scratch.run(&format!("ask --judge \"{judge}\" --questions 16 --out rules.ocl")).exits(0);
     assert_eq!(answers(&scratch, "valid") + answers(&scratch, "invalid"), 16);
     scratch.run("compare rules.ocl .judge/rules.ocl").prints("MIS 0");
