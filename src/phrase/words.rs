@@ -69,7 +69,10 @@ pub fn split(identifier: &str) -> Vec<String> {
 fn starts_word(letters: &[char], at: usize) -> bool {
     let is_lower = |at: usize| letters.get(at).is_some_and(|c| c.is_lowercase());
     let is_plural_acronym = letters.get(at + 1) == Some(&'s') && !is_lower(at + 2);
-    letters[at].is_uppercase() && (!letters[at - 1].is_uppercase() || is_lower(at + 1) && !is_plural_acronym)
+    // No word starts as the end of `RESTful` or `IPv6` does.
+    let can_start = || "AEIOUS".contains(letters[at]) || !"bcdfgjkmpqtvxz".contains(letters[at + 1]);
+    letters[at].is_uppercase()
+        && (!letters[at - 1].is_uppercase() || is_lower(at + 1) && !is_plural_acronym && can_start())
 }
 
 /// `text` with a capital first letter.
@@ -189,6 +192,7 @@ mod tests {
             ("MAX_SPEED", "max speed"),
             ("serviceIPs", "service IPs"),
             ("größeInMm", "größe in mm"),
+            ("RESTfulXMLStore", "RESTful XML store"),
             ("_", "_"),
         ] {
             assert_eq!(split(identifier).join(" "), words);
