@@ -154,14 +154,22 @@ impl Checker {
         model: &'a Model,
         faults: &'a [Fault],
     ) -> impl Iterator<Item = Violation<'a>> + use<'a> {
-        let (evaluator, mut budgets) = (Evaluator::new(model), FxHashMap::default());
+        let evaluator = Evaluator::new(model);
+        let (mut budgets, mut same_for_all) = (FxHashMap::default(), FxHashMap::default());
         faults.iter().map(move |fault| {
             let mut violation = self.outline(model, fault);
             if let Cause::Invariant { rule, result } = fault.cause {
                 let invariant = &self.invariants[rule];
                 let parts = invariant.parts.get_or_init(|| Part::of_rule(&self.environment, &invariant.rule));
-                let budget = budgets.entry(rule).or_insert_with(|| Budget::new(model));
-                violation.facts = parts.explain(model, &evaluator, fault.object, result, budget);
+                let mut explain = || {
+                    let budget = budgets.entry(rule).or_insert_with(|| Budget::new(model));
+                    parts.explain(model, &evaluator, fault.object, result, budget)
+                };
+                violation.facts = if invariant.rule.body.uses_self() {
+                    explain()
+                } else {
+                    same_for_all.entry(rule).or_insert_with(explain).clone()
+                };
                 violation.message = invariant.message(&evaluator, fault.object);
                 violation.severity = invariant.rule.severity.unwrap_or(Severity::Error);
             }

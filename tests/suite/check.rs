@@ -128,6 +128,18 @@ fn only_the_values_that_decided_are_shown() {
 }
 
 #[test]
+fn a_costly_reason_is_found_once_for_all_objects_and_otherwise_given_up() {
+    let rules = "context Item
+        inv Shared: Item.allInstances()->isUnique(i | i.price)
+        inv Own: Item.allInstances()->one(i | i.price = self.price)";
+    let project = project();
+    project.write("shop.ocl", document(rules)).write("a.xmi", model(&"<items price='7'/>\n".repeat(2000)));
+    let run = project.run("check").exits(1).prints("->size() is 2000, of {Item (line 3), ");
+    run.prints("Shared\n    i.price is 7 for both Item (line 3) and Item (line 4)\na.xmi:2002:1:")
+        .prints("Own\n    self.price is 7\n\nViolations by rule");
+}
+
+#[test]
 fn the_authors_message_and_severity_are_shown_as_text() {
     let rule = "context Item inv Paid: Tuple{status = price > 0, severity = 1, message = name + ' is free'}.status";
     let project = project();
