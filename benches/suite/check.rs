@@ -20,7 +20,7 @@ const UNIQUENESS: [(&str, &str); 6] = [
 
 pub fn run(bench: &Bench) {
     bench.case("check/sample", |case| case.command(["check".into(), checkout("ecore-samples/greenhouse")]));
-    for objects in [1_000, 100_000, 1_000_000].into_iter().chain(bench.full.then_some(5_250_000)) {
+    for objects in [1_000, 100_000, 1_000_000].into_iter().chain(bench.full.then_some(5_200_000)) {
         bench.case(&format!("check/{objects}-objects"), |case| check(case, RULES, objects, "text"));
     }
     for objects in [1_000, 1_000_000] {
