@@ -242,6 +242,8 @@ impl<'m> Walk<'_, 'm> {
         false
     }
 
+    // A collection changes only its look-up index, which plays no part in its hash.
+    #[allow(clippy::mutable_key_type)]
     fn find_repeat(&mut self, items: &[Value<'m>], body: &'m Part) -> bool {
         let mut seen = FxHashMap::default();
         for item in items {
