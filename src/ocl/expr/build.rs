@@ -79,19 +79,7 @@ impl Expr {
 
     /// The literal for a value, unless OCL has none: for an object, a date, a collection or a tuple.
     pub fn literal(metamodel: &Metamodel, value: &Value<'_>) -> Option<Expr> {
-        let ty = match value {
-            Value::Invalid => Type::Invalid,
-            Value::Null => Type::Void,
-            Value::Boolean(_) => Type::Boolean,
-            Value::Integer(_) | Value::BigInteger(_) => Type::Integer,
-            Value::Real(_) | Value::Decimal(_) => Type::Real,
-            Value::Unlimited => Type::UnlimitedNatural,
-            Value::String(_) => Type::String,
-            Value::Enum(literal) => Type::Enum(metamodel[*literal].owner),
-            Value::Type(ty) => return Some(Expr::type_literal(ty.clone())),
-            Value::Object(_) | Value::Date(_) | Value::Collection(_) | Value::Tuple(_) => return None,
-        };
-        Some(Expr::new(ExprKind::Literal(value.to_static()), ty))
+        value.literal_type(metamodel).map(|ty| Expr::new(ExprKind::Literal(value.to_static()), ty))
     }
 
     /// `Kind{items}`.

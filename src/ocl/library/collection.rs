@@ -63,6 +63,7 @@ fn combine<'m>(budget: &Budget, op: Op, items: &Collection<'m>, others: &Collect
             Value::collection(combined, items.iter().filter(|item| others.includes(item)).cloned())
         }
         Op::Intersection => {
+            #[allow(clippy::mutable_key_type, reason = "the table inside a collection plays no part in its hash")]
             let mut left = others.counts();
             let mut take = |item| left.get_mut(item).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
             Value::listing(combined, items.iter().filter(|&item| take(item)).cloned().collect())

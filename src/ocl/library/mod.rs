@@ -68,15 +68,7 @@ pub(super) fn call<'m>(
 fn type_of(model: &Model, value: &Value<'_>) -> Type {
     let metamodel = model.metamodel();
     match value {
-        Value::Invalid => Type::Invalid,
-        Value::Null => Type::Void,
-        Value::Boolean(_) => Type::Boolean,
-        Value::Integer(_) | Value::BigInteger(_) => Type::Integer,
-        Value::Real(_) | Value::Decimal(_) => Type::Real,
-        Value::Unlimited => Type::UnlimitedNatural,
-        Value::String(_) => Type::String,
         Value::Date(_) => date_type(metamodel).map_or(Type::Any, Type::Data),
-        Value::Enum(literal) => Type::Enum(metamodel[*literal].owner),
         Value::Object(object) => Type::Class(model.class_of(*object)),
         Value::Collection(items) => {
             let element = items.iter().fold(Type::Void, |all, item| all.common(&type_of(model, item), metamodel));
@@ -85,7 +77,7 @@ fn type_of(model: &Model, value: &Value<'_>) -> Type {
         Value::Tuple(tuple) => {
             Type::tuple(tuple.parts().iter().map(|(name, part)| (name.clone(), type_of(model, part))).collect())
         }
-        Value::Type(ty) => Type::Meta(ty.clone().into()),
+        _ => value.literal_type(metamodel).unwrap_or(Type::Any),
     }
 }
 

@@ -92,6 +92,7 @@ impl<'m> Collection<'m> {
     }
 
     /// How often each element occurs.
+    #[allow(clippy::mutable_key_type, reason = "the table inside a collection plays no part in its hash")]
     pub(in crate::ocl) fn counts(&self) -> FxHashMap<&Value<'m>, usize> {
         let mut counts = FxHashMap::default();
         for item in &self.items {

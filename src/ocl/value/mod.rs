@@ -18,7 +18,7 @@ pub use collection::{Collection, Tuple};
 pub(super) use display::date_type;
 
 use super::{CollectionKind, Name, Type};
-use crate::ecore::{LiteralId, Scalar};
+use crate::ecore::{LiteralId, Metamodel, Scalar};
 use crate::model::ObjectId;
 
 /// A value, which may borrow strings from a model.
@@ -114,6 +114,22 @@ impl<'m> Value<'m> {
             }
             Value::Type(ty) => Value::Type(ty.clone()),
         }
+    }
+
+    /// Its type, if OCL has a literal for it.
+    pub(super) fn literal_type(&self, metamodel: &Metamodel) -> Option<Type> {
+        Some(match self {
+            Value::Invalid => Type::Invalid,
+            Value::Null => Type::Void,
+            Value::Boolean(_) => Type::Boolean,
+            Value::Integer(_) | Value::BigInteger(_) => Type::Integer,
+            Value::Real(_) | Value::Decimal(_) => Type::Real,
+            Value::Unlimited => Type::UnlimitedNatural,
+            Value::String(_) => Type::String,
+            Value::Enum(literal) => Type::Enum(metamodel[*literal].owner),
+            Value::Type(ty) => Type::Meta(Arc::new(ty.clone())),
+            Value::Object(_) | Value::Date(_) | Value::Collection(_) | Value::Tuple(_) => return None,
+        })
     }
 
     /// Whether this is `invalid`.
