@@ -3,6 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::Editor;
+use super::facets::safe_values;
 use crate::ecore::{ClassId, Feature, FeatureId, Metamodel, PackageId, Primitive, xml_detail};
 use crate::model::{FileId, Model};
 
@@ -224,7 +225,10 @@ fn own_obstacle(metamodel: &Metamodel, editor: &Editor, class: ClassId, feature:
     let declared = &metamodel[feature];
     let has_values = declared.ty.data_type().is_none_or(|id| match metamodel[id].primitive {
         Primitive::Enum => !metamodel[id].literals.is_empty(),
-        Primitive::Opaque => editor.pool().values(feature).iter().any(|value| !value.is_null()),
+        Primitive::Opaque => {
+            editor.pool().values(feature).iter().any(|value| !value.is_null())
+                || safe_values(metamodel, feature).is_some_and(|values| !values.is_empty())
+        }
         _ => true,
     });
     if declared.multiplicity.lower > declared.multiplicity.upper.unwrap_or(u32::MAX).min(MOST_REQUIRED) {

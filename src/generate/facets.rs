@@ -8,6 +8,25 @@ use crate::ecore::{FeatureId, Metamodel, Primitive, Scalar, Spelling, xml_detail
 /// How many values are drawn from a pattern or a range.
 const VALUES: usize = 24;
 
+/// A value for each of XML Schema's types whose text is only kept, by its name in lower case.
+const SPECIMENS: [(&str, &str); 15] = [
+    ("date", "2024-05-17"),
+    ("datetime", "2024-05-17T09:30:00Z"),
+    ("time", "09:30:00"),
+    ("duration", "P1D"),
+    ("gday", "---17"),
+    ("gmonth", "--05"),
+    ("gmonthday", "--05-17"),
+    ("gyear", "2024"),
+    ("gyearmonth", "2024-05"),
+    ("qname", "amber"),
+    ("notation", "amber"),
+    ("anysimpletype", "amber"),
+    ("entities", "amber"),
+    ("idrefs", "amber"),
+    ("nmtokens", "amber"),
+];
+
 /// Values that are safe for `attribute`, unless every value of its primitive is.
 pub(super) fn safe_values(metamodel: &Metamodel, attribute: FeatureId) -> Option<Vec<Scalar>> {
     let id = metamodel[attribute].ty.data_type()?;
@@ -22,13 +41,17 @@ pub(super) fn safe_values(metamodel: &Metamodel, attribute: FeatureId) -> Option
     if let Some(texts) = listed("enumeration") {
         return Some(texts.filter_map(|text| parse(&text)).collect());
     }
+    let base = facet("baseType").unwrap_or(&data_type.name).to_lowercase();
+    let is_of_schema = data_type.place.is_none() || facet("baseType").is_some();
+    let specimen = SPECIMENS.iter().find(|(name, _)| base.rsplit('#').next() == Some(*name));
+    if let Some((_, text)) = specimen.filter(|_| is_of_schema && data_type.primitive == Primitive::Opaque) {
+        return Some(vec![Scalar::Text((*text).into())]);
+    }
     if let Some(pattern) = listed("pattern").and_then(|mut patterns| Pattern::new(&patterns.next()?)) {
         let rng = &mut random_stream(0, 0);
         return Some((0..VALUES).filter_map(|_| parse(&pattern.draw(rng))).collect());
     }
     // The built-in types of XML Schema, and those that restrict them, have their sign in their name.
-    let base = facet("baseType").unwrap_or(&data_type.name).to_lowercase();
-    let is_of_schema = data_type.place.is_none() || facet("baseType").is_some();
     let is_named = |words: &[&str]| is_of_schema && words.iter().any(|word| base.contains(word));
     let least = bound("minInclusive").or(bound("minExclusive").map(|bound| bound + 1.0));
     let most = bound("maxInclusive").or(bound("maxExclusive").map(|bound| bound - 1.0));
@@ -43,7 +66,8 @@ pub(super) fn safe_values(metamodel: &Metamodel, attribute: FeatureId) -> Option
         return Some(range.chain(most).filter_map(|value| number(metamodel, attribute, value)).collect());
     }
     let (shortest, longest) = (bound("minLength").or(bound("length")), bound("maxLength").or(bound("length")));
-    let is_narrow = data_type.spelling == Spelling::Schema || shortest.is_some() || longest.is_some();
+    let is_narrow =
+        data_type.spelling == Spelling::Schema || shortest.or(longest).is_some() || facet("pattern").is_some();
     let length =
         |usual: usize| (usual as f64).max(shortest.unwrap_or(0.0)).min(longest.unwrap_or(1000.0)).min(5000.0) as usize;
     let texts: Vec<String> = match data_type.primitive {

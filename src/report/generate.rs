@@ -122,7 +122,7 @@ impl Report<'_> {
     pub fn failure(&self) -> Diagnostic {
         let titles = some(self.samples.conflict.iter().map(|&rule| self.rules[rule].title(self.finder.metamodel())));
         match (self.finder.classes(), self.finder.obstacles()) {
-            ([], []) => Diagnostic::error("the metamodel has no concrete class"),
+            ([], []) => Diagnostic::error("the metamodel has no concrete class, other than any DocumentRoot"),
             ([], _) => Diagnostic::error(format!("no class can be given objects:{}", self.obstacles())),
             _ if titles.is_empty() => Diagnostic::error("found no model that meets the multiplicities")
                 .with_help("each object may require more objects than can link back to it"),
