@@ -97,7 +97,7 @@ fn threads_change_nothing() {
 fn needles_are_found() {
     let depot = Depot::new();
     for needle in [
-        "Driver: age * 3 <> 37035",
+        "Driver: age + 3 <> 37035",
         "Driver: name <> 'Ada Lovelace'",
         "Driver: name = null or name.size() <> 31",
         "Driver: languages->size() < 6",
