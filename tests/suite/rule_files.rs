@@ -312,6 +312,20 @@ fn a_metamodel_that_was_edited_during_the_run_is_read_again() {
 }
 
 #[test]
+fn a_file_with_the_names_of_a_built_in_package_is_annotated_itself() {
+    let scratch = kitchen();
+    edit(
+        &scratch,
+        "kitchen.ecore",
+        r#"name="kitchen" nsURI="http://example.org/kitchen""#,
+        r#"name="ecore" nsURI="http://www.eclipse.org/emf/2002/Ecore""#,
+    );
+    edit(&scratch, "kitchen.ecore", r#"name="Menu""#, r#"name="EClass""#);
+    scratch.write("mine.ocl", "import 'kitchen.ecore' package ecore context EClass inv Fine: true endpackage");
+    scratch.run("convert mine.ocl --metamodel kitchen.ecore --out kitchen.ecore").exits(0).prints("1 rule added");
+}
+
+#[test]
 fn generated_code_and_an_emfatic_source_are_mentioned() {
     let scratch = kitchen();
     scratch.write("kitchen.genmodel", r#"<GenModel><genPackages ecorePackage="kitchen.ecore#/"/></GenModel>"#);

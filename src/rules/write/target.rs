@@ -76,12 +76,13 @@ pub fn packages_in(metamodel: &Metamodel, file: &Path) -> Vec<PackageId> {
     metamodel.packages().filter(declares).collect()
 }
 
-/// The packages of `theirs` with the names and the nsURI of `package`.
+/// The packages of `theirs` with the names and the nsURI of `package`. A file is no twin of a built-in package.
 fn twins(ours: &Metamodel, package: PackageId, theirs: &Metamodel) -> impl Iterator<Item = PackageId> {
-    let names = names_of(ours, package);
-    theirs
-        .packages()
-        .filter(move |&twin| ours[package].ns_uri == theirs[twin].ns_uri && names_of(theirs, twin) == names)
+    let (names, own) = (names_of(ours, package), &ours[package]);
+    theirs.packages().filter(move |&twin| {
+        let other = &theirs[twin];
+        own.ns_uri == other.ns_uri && own.place.is_some() == other.place.is_some() && names_of(theirs, twin) == names
+    })
 }
 
 fn twin_class(ours: &Metamodel, class: ClassId, theirs: &Metamodel) -> Option<ClassId> {
