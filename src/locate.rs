@@ -79,7 +79,9 @@ pub fn as_path(uri: &str, from: &Path) -> Option<PathBuf> {
 
 /// The relative URI by which the file `from` names the file `to`.
 pub fn relative_uri(to: &Path, from: &Path) -> String {
-    const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?').add(b':').add(b'"');
+    const RESERVED: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?').add(b':').add(b'[').add(b']');
+    const QUOTING: &AsciiSet = &RESERVED.add(b'"').add(b'<').add(b'>').add(b'`').add(b'\\');
+    const ESCAPED: &AsciiSet = &QUOTING.add(b'^').add(b'{').add(b'|').add(b'}');
     let (to, from) = (absolute(to), absolute(from));
     let relative = from.parent().and_then(|folder| pathdiff::diff_paths(&to, folder)).unwrap_or(to);
     let steps = relative.iter().map(|step| utf8_percent_encode(&step.to_string_lossy(), ESCAPED).to_string());

@@ -12,7 +12,7 @@ fn check(contents: &str, args: &str) -> Run {
 /// One model that passes, one that fails and one that cannot be read.
 fn mixed() -> Scratch {
     let project = project();
-    project.write("good.xmi", model(GOOD)).write("a & b.xmi", model(FREE)).write("typo.xmi", model("<itmes/>"));
+    project.write("good.xmi", model(GOOD)).write("a & [b].xmi", model(FREE)).write("typo.xmi", model("<itmes/>"));
     project
 }
 
@@ -156,7 +156,7 @@ fn json_has_every_model_and_every_error() {
         "result": "false", "values": [{"expression": "self.price", "value": "0"}],
     });
     let models = json!([
-        {"path": "a & b.xmi", "complete": true, "violations": [violation]},
+        {"path": "a & [b].xmi", "complete": true, "violations": [violation]},
         {"path": "good.xmi", "complete": true, "violations": []},
     ]);
     assert_eq!(run["models"], models);
@@ -169,7 +169,8 @@ fn json_has_every_model_and_every_error() {
 fn sarif_has_results_rules_and_notifications() {
     let log = mixed().run("check --format sarif").exits(2).json();
     let (run, result) = (&log["runs"][0], &log["runs"][0]["results"][0]);
-    let location = json!({"artifactLocation": {"uri": "a%20&%20b.xmi"}, "region": {"startLine": 3, "startColumn": 1}});
+    let location =
+        json!({"artifactLocation": {"uri": "a%20&%20%5Bb%5D.xmi"}, "region": {"startLine": 3, "startColumn": 1}});
     assert_eq!(result["locations"][0]["physicalLocation"], location);
     assert_eq!(result["ruleId"], run["tool"]["driver"]["rules"][0]["id"]);
     assert_eq!(run["invocations"][0]["executionSuccessful"], false);
@@ -183,7 +184,10 @@ fn junit_has_a_case_for_each_model() {
     let cases = xml.descendants().filter(|node| node.has_tag_name("testcase"));
     let outcome = |case: roxmltree::Node| case.first_element_child().map(|child| child.tag_name().name().to_owned());
     let cases: Vec<_> = cases.map(|case| (case.attribute("name").unwrap(), outcome(case))).collect();
-    assert_eq!(cases, [("a & b.xmi", Some("failure".into())), ("good.xmi", None), ("typo.xmi", Some("error".into()))]);
+    assert_eq!(
+        cases,
+        [("a & [b].xmi", Some("failure".into())), ("good.xmi", None), ("typo.xmi", Some("error".into()))]
+    );
 }
 
 #[test]
