@@ -31,10 +31,16 @@ pub enum Site {
 pub enum Edit {
     /// Takes a value from the examples.
     Redraw,
+    /// Takes a value from the examples, as often as they have it.
+    Resample,
     /// Takes the value of another object of the same model.
     Borrow,
+    /// Takes the value of another object of the same list.
+    Imitate,
     /// Takes a value next to the present one, which the examples may lack: one more or less, empty, or none.
     Nudge,
+    /// Takes the default value, which the examples may lack.
+    Reset,
     /// Points the link at another target.
     Retarget,
     /// Gives the link, or the contained object, to another owner.
@@ -191,6 +197,16 @@ impl Editor {
         }
         let old = model.value(object, attribute);
         let new = match edit {
+            Edit::Resample => model.intern(self.pool.resample(attribute, rng)?),
+            Edit::Imitate => {
+                let (container, containment) = model.container(object)?;
+                let sibling = model
+                    .targets(container, containment)
+                    .choose(rng)
+                    .filter(|&&sibling| model.is_kind_of(sibling, declared.owner))?;
+                model.value(*sibling, attribute)
+            }
+            Edit::Reset => model.intern(&declared.default),
             Edit::Borrow => model.value(random_instance(model, declared.owner, rng)?, attribute),
             Edit::Nudge => model.intern(&self.neighbour(model.resolve(old), attribute, rng)),
             _ => model.intern(&self.pool.draw(&self.metamodel, attribute, rng)),

@@ -91,6 +91,11 @@ impl Pool {
         seen.and_then(|values| values.choose(rng)).cloned().unwrap_or_else(|| invent(metamodel, attribute, rng))
     }
 
+    /// A value of the examples, by its frequency.
+    pub fn resample(&self, attribute: FeatureId, rng: &mut impl Rng) -> Option<&Scalar> {
+        self.values.get(&attribute)?.all.choose(rng)
+    }
+
     /// One of `classes`, by its frequency in the examples, or evenly if they use none of them.
     pub fn draw_class(&self, classes: &[ClassId], rng: &mut impl Rng) -> Option<ClassId> {
         classes.choose_weighted(rng, |&class| self.instances(class)).ok().or_else(|| classes.choose(rng)).copied()

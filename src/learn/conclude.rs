@@ -9,6 +9,7 @@ use super::{
     AlreadyExplained, Draft, Finding, Outcome, Problem, Proposal, Rival, Verdicts, Witness, background, coverage,
 };
 use crate::diagnostic::{Diagnostic, Result};
+use crate::ecore::ClassId;
 use crate::phrase;
 use crate::project::Label;
 use crate::rules::Rule;
@@ -44,6 +45,10 @@ impl<'a> Survey<'a> {
         let (mut rules, mut candidates) = (findings(&proposal.rules)?, findings(&proposal.candidates)?);
         let mut misfiled = BTreeSet::new();
         if let Some(tolerance) = proposal.tolerance {
+            let mut extents: Vec<ClassId> =
+                problem.background.iter().flat_map(|rule| problem.environment.reads(&rule.body).extents).collect();
+            let unsafe_in_eclipse = rules.extract_if(.., |rule| !shares_extents(&mut extents, problem, rule));
+            candidates.splice(..0, unsafe_in_eclipse);
             rules.retain(|rule| tolerates(&mut misfiled, rule, tolerance));
             candidates.retain(|candidate| tolerates(&mut misfiled.clone(), candidate, tolerance));
         }
@@ -120,6 +125,16 @@ fn reread(problem: &Problem, draft: &Draft) -> Result<Rival> {
     let body = problem.environment.parse(draft.context, &text).map_err(unreadable)?;
     let sentence = phrase::sentence(problem.environment, draft.context, &body);
     Ok(Rival { rule: Rule { text: Some(text), ..Rule::new(None, draft.context, body) }, sentence })
+}
+
+/// Adds the classes whose `allInstances()` the rule uses to `extents`, unless one is a subclass or a superclass of one
+/// there. Eclipse's Pivot engine mixes up the instances of two such classes.
+fn shares_extents(extents: &mut Vec<ClassId>, problem: &Problem, finding: &Finding) -> bool {
+    let (metamodel, more) = (problem.environment.metamodel(), problem.environment.reads(&finding.rule.body).extents);
+    let clash = |a: ClassId, b: ClassId| a != b && (metamodel.conforms(a, b) || metamodel.conforms(b, a));
+    let fits = more.iter().all(|&class| !extents.iter().chain(&more).any(|&other| clash(class, other)));
+    extents.extend(more.iter().filter(|_| fits));
+    fits
 }
 
 /// Adds the valid examples that `rule` rejects to `misfiled`, unless that makes them too many.

@@ -12,8 +12,7 @@ mod files;
 mod genetic;
 mod likeness;
 mod outcome;
-#[doc(hidden)]
-pub mod search;
+mod search;
 mod verdicts;
 
 use std::time::Instant;

@@ -30,6 +30,7 @@ fn answers_are_saved_undone_and_used_again() {
 #[test]
 fn an_accepted_rule_becomes_the_users_own() {
     let scratch = Scratch::copy_of("ecore-samples/conference");
+    std::fs::remove_dir_all(scratch.path("examples/invalid")).unwrap();
     // `a` is no answer to a model, and `s` then skips it.
     typing(&scratch, "ask --out rules.ocl", &"a\ns\n".repeat(6)).exits(0).complains("accepted rule");
     let rules = scratch.read("rules.ocl");

@@ -14,5 +14,6 @@ mod ocl;
 mod project;
 mod readme;
 mod rule_files;
+mod search;
 mod shop;
 mod support;

@@ -23,7 +23,7 @@ struct Alignment<'a> {
 
 /// The changes from one model to the other and how much they amount to, unless that is too much for a near-copy.
 pub fn near_copy(before: Side, after: Side) -> Option<(usize, Vec<Change>)> {
-    let most = 2 + before.1.facts.min(after.1.facts) / 10;
+    let most = 3 + before.1.facts.min(after.1.facts) / 10;
     (before.0.object_count().abs_diff(after.0.object_count()) <= 2 * most).then_some(())?;
     let (forward, backward) = (vec![None; before.0.id_limit()], vec![None; after.0.id_limit()]);
     let mut alignment = Alignment { before, after, forward, backward, pending: Vec::new() };
@@ -100,13 +100,15 @@ impl Alignment<'_> {
                 before.front().zip(after.front()).filter(|&(&a, &b)| key(self.before, a) == key(self.after, b))
             {
                 self.pair(a, b);
-                (before.pop_front(), after.pop_front());
+                before.pop_front();
+                after.pop_front();
             }
             while let Some((&a, &b)) =
                 before.back().zip(after.back()).filter(|&(&a, &b)| key(self.before, a) == key(self.after, b))
             {
                 self.pair(a, b);
-                (before.pop_back(), after.pop_back());
+                before.pop_back();
+                after.pop_back();
             }
             if looseness == 1 {
                 self.match_equal(&mut before, &mut after, key);

@@ -4,20 +4,17 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, RngExt};
 use rustc_hash::FxHashMap;
 
-use super::Sample;
-use super::knob::knobs;
-use crate::ecore::Metamodel;
+use super::evidence::Sample;
+
 use crate::generate::{Edit, Editor, Site};
 use crate::model::{FileId, Model, ObjectId};
 
-knobs! {
-    /// The share of a scrambled model's sites that are edited.
-    SCRAMBLE = 0.2;
-    NUDGES = 0.15;
-    BORROWS = 0.2;
-}
+/// The share of a scrambled model's sites that are edited.
+const SCRAMBLE: f32 = 0.2;
 
-const MOST_BASES: usize = 64;
+/// Half of the examples are taken, within these limits.
+const LEAST_BASES: usize = 64;
+const MOST_BASES: usize = 256;
 /// A larger example is stood for by fragments of this many objects.
 const MOST_OBJECTS: usize = 120;
 /// How many targets of one list a fragment takes in one go.
@@ -39,37 +36,45 @@ pub fn choose(sample: &Sample, editor: &Editor, rng: &mut impl Rng) -> Vec<Base>
         (0..sample.models.len()).flat_map(|example| std::iter::repeat_n(example, parts(example))).collect();
     let total = wanted.len();
     wanted.shuffle(rng);
-    wanted.truncate(MOST_BASES);
+    wanted.truncate((total / 2).clamp(LEAST_BASES, MOST_BASES));
     wanted.sort_unstable();
     let weight = total as f32 / wanted.len() as f32;
     let base = |&example: &usize| {
         let whole = sample.models[example];
         let model = if whole.object_count() <= MOST_OBJECTS { whole.clone() } else { fragment(whole, rng) };
-        Base { sites: editor.sites(&model), model, example, weight }
+        // The parts of one file share its author's habits.
+        Base { sites: editor.sites(&model), model, example, weight: weight / (parts(example) as f32).powf(0.7) }
     };
     wanted.iter().map(base).filter(|base| !base.sites.is_empty()).collect()
 }
 
-/// One of the edits that keep the number of objects. How large people make their examples is no rule.
-pub fn draw_edit(metamodel: &Metamodel, site: Site, rng: &mut impl Rng) -> Option<Edit> {
-    let chance: f32 = rng.random();
-    match site {
-        Site::Value { .. } if chance < NUDGES.get() => Some(Edit::Nudge),
-        Site::Value { .. } if chance < NUDGES.get() + BORROWS.get() => Some(Edit::Borrow),
-        Site::Value { .. } => Some(Edit::Redraw),
-        Site::Object(_) => Some(Edit::Retype),
-        _ => site.edits(metamodel).choose(rng).copied().filter(|&edit| edit != Edit::Create),
-    }
+/// Edits a site as if it were drawn again, which may leave it as it is. The number of objects stays: how large people
+/// make their examples is no rule.
+pub fn redraw(model: &mut Model, site: Site, editor: &Editor, rng: &mut impl Rng) -> Option<Edit> {
+    use Edit::*;
+    let (edits, tries): (&[(Edit, u8)], _) = match site {
+        // An even draw of a flag that is nearly always off would make it seem a rule that it is.
+        Site::Value { attribute, .. } if editor.pool().values(attribute).len() <= 2 => {
+            (&[(Resample, 13), (Borrow, 4), (Nudge, 3)], 1)
+        }
+        Site::Value { .. } => (&[(Resample, 3), (Redraw, 10), (Borrow, 2), (Imitate, 2), (Nudge, 2), (Reset, 1)], 1),
+        Site::Object(_) => (&[(Retype, 1)], 1),
+        Site::Room { .. } => (&[(Link, 1)], 1),
+        // The multiplicities rule out some of these, so there are several tries.
+        Site::Link { .. } => (&[(Retarget, 6), (Move, 6), (Unlink, 3), (Swap, 2), (Reorder, 1)], 3),
+    };
+    (0..tries).find_map(|_| {
+        let &(edit, _) = edits.choose_weighted(rng, |edit| edit.1).ok()?;
+        editor.apply(model, site, edit, rng).then_some(edit)
+    })
 }
 
 /// A copy of the base after many edits. Without such models, a rule that no example breaks looks like a tautology.
 pub fn scramble(base: &Base, editor: &Editor, rng: &mut impl Rng) -> Model {
     let mut model = base.model.clone();
-    for _ in 0..(SCRAMBLE.get() * base.sites.len() as f32) as usize + 4 {
+    for _ in 0..(SCRAMBLE * base.sites.len() as f32) as usize + 4 {
         let site = base.sites[rng.random_range(0..base.sites.len())];
-        if let Some(edit) = draw_edit(model.metamodel(), site, rng) {
-            editor.apply(&mut model, site, edit, rng);
-        }
+        redraw(&mut model, site, editor, rng);
     }
     model
 }

@@ -8,14 +8,13 @@ use smallvec::SmallVec;
 
 use super::column::bits;
 use super::grammar::Literal;
-use super::grammar::cost::{CLAUSE_LIMIT, CONDITION, IDLE_FEATURE};
-use super::knob::knobs;
+use super::grammar::cost::{CONDITION, IDLE_FEATURE};
 
-knobs! {
-    /// The dearest clause that may have exceptions.
-    TOLERANT_LIMIT = 18.0;
-}
+/// The dearest clause that may have exceptions.
+const TOLERANT_LIMIT: f32 = 18.0;
 
+/// The dearest test that counts as plain.
+const PLAIN: f32 = 10.0;
 const MOST_CLAIMS: usize = 6000;
 const MOST_CONDITIONS: usize = 1500;
 const CONDITIONS_IN_A_CLAUSE: usize = 3;
@@ -43,23 +42,37 @@ struct Enumeration<'a> {
     /// The example of each valid row.
     examples: &'a [u32],
     tolerance: usize,
+    limit: f32,
     /// The cheapest clause for each set of failing rows.
     found: FxHashMap<u64, Found>,
 }
 
 /// The clauses that fail in at most `tolerance` valid examples, cheapest first. `examples` gives the example of each
 /// valid row; those rows come first.
-pub fn enumerate(literals: &[Literal], examples: &[u32], tolerance: usize) -> Vec<Found> {
+pub fn enumerate(literals: &[Literal], examples: &[u32], tolerance: usize, limit: f32) -> Vec<Found> {
     let valid = bits(examples.len(), |_| true);
     let claims = entries(literals, &valid, MOST_CLAIMS, |literal| literal.claim);
-    let mut conditions = entries(literals, &valid, MOST_CONDITIONS, |literal| literal.condition + CONDITION.get());
+    let mut conditions = entries(literals, &valid, MOST_CONDITIONS, |literal| literal.condition + CONDITION);
     // A condition that no valid object meets is a claim of its own.
     conditions.retain(|condition| condition.on_valid.iter().any(|&block| block != 0));
-    let mut enumeration = Enumeration { literals, conditions, examples, tolerance, found: FxHashMap::default() };
-    claims.iter().for_each(|claim| enumeration.try_claim(claim));
+    let mut enumeration = Enumeration { literals, conditions, examples, tolerance, limit, found: FxHashMap::default() };
+    claims.iter().take_while(|claim| claim.cost <= limit).for_each(|claim| enumeration.try_claim(claim));
     let mut found: Vec<Found> = enumeration.found.into_values().collect();
     found.sort_unstable_by(|a, b| a.cost.total_cmp(&b.cost).then_with(|| a.parts.cmp(&b.parts)));
     found
+}
+
+/// How easily an example is rejected by chance: the prior weight of the plain tests that just one valid example fails.
+/// Any of them would pass for the reason, had that example been filed as invalid.
+pub fn flukes(literals: &[Literal], examples: &[u32]) -> f32 {
+    let fails_in_one = |claim: &&Entry| {
+        let mut failing = literals[claim.literal as usize].fails.ones().map_while(|row| examples.get(row));
+        failing.next().is_some_and(|first| failing.all(|other| other == first))
+    };
+    let claims = entries(literals, &FixedBitSet::new(), MOST_CLAIMS, |literal| {
+        if literal.claim <= PLAIN { literal.claim } else { f32::INFINITY }
+    });
+    claims.iter().filter(fails_in_one).map(|claim| (-claim.cost).exp2()).sum()
 }
 
 /// The rows on which all the literals fail.
@@ -71,8 +84,7 @@ pub fn failures(literals: &[Literal], parts: &[u32]) -> FixedBitSet {
 
 /// The cheapest literal for each set of failing rows, cheapest first.
 fn entries(literals: &[Literal], valid: &FixedBitSet, most: usize, cost: impl Fn(&Literal) -> f32) -> Vec<Entry> {
-    let mut order: Vec<(f32, u32)> =
-        literals.iter().map(cost).zip(0..).filter(|entry| entry.0 <= CLAUSE_LIMIT.get()).collect();
+    let mut order: Vec<(f32, u32)> = literals.iter().map(cost).zip(0..).filter(|entry| entry.0.is_finite()).collect();
     order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     let mut met = rustc_hash::FxHashSet::default();
     let fails = |literal: u32| literals[literal as usize].fails.as_slice();
@@ -88,7 +100,7 @@ impl Enumeration<'_> {
     fn try_claim(&mut self, claim: &Entry) {
         let mut parts = Parts::from_slice(&[claim.literal]);
         let idles_feature = self.literals[claim.literal as usize].idles_feature;
-        let alone = claim.cost + if idles_feature { IDLE_FEATURE.get() } else { 0.0 };
+        let alone = claim.cost + if idles_feature { IDLE_FEATURE } else { 0.0 };
         let exceptions = self.exceptions(&claim.on_valid, &claim.on_valid, alone);
         if exceptions.is_some() {
             self.keep(&parts, alone);
@@ -98,7 +110,7 @@ impl Enumeration<'_> {
                 self.add_condition(&mut parts, &claim.on_valid, claim.cost, self.conditions.len(), alone + 2.0)
             }
             Some(0) => {}
-            _ => self.add_condition(&mut parts, &claim.on_valid, claim.cost, self.conditions.len(), CLAUSE_LIMIT.get()),
+            _ => self.add_condition(&mut parts, &claim.on_valid, claim.cost, self.conditions.len(), self.limit),
         }
     }
 
@@ -136,7 +148,7 @@ impl Enumeration<'_> {
         for (position, (a, b)) in a.iter().zip(b).enumerate() {
             let mut block = a & b;
             while block != 0 {
-                if self.tolerance == 0 || cost > TOLERANT_LIMIT.get() {
+                if self.tolerance == 0 || cost > TOLERANT_LIMIT {
                     return None;
                 }
                 let example = self.examples[position * usize::BITS as usize + block.trailing_zeros() as usize];

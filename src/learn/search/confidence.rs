@@ -1,22 +1,23 @@
 //! How sure a chosen rule is: its share of the likelihood among all that could stand in its place.
 
-use super::candidates::Candidate;
-use super::knob::knobs;
-use super::score::Choice;
+use super::candidate::{Candidate, Rejection};
+use super::choice::Choice;
 use super::select::fill;
 
-knobs! {
-    /// Scores are divided by this before they are taken as odds, since the score is itself only a model.
-    TEMPERATURE = 1.0;
-    /// The least confidence of a rule that is written.
-    THRESHOLD = 0.6;
-    /// The odds, in bits, that something outside the shortlist is the real reason, beyond those of no reason at all.
-    UNKNOWN = 0.0;
-}
+/// Scores are divided by this before they are taken as odds, since the score is itself only a model.
+const TEMPERATURE: f32 = 0.62;
+/// The least confidence of a rule that is written.
+const THRESHOLD: f32 = 0.58;
+/// The odds, in bits, that something outside the shortlist is the real reason, beyond those of no reason at all.
+const UNKNOWN: f32 = 0.79;
 
+/// The greatest confidence in a rule with few witnesses, on a class that no valid example has.
+const NEVER_SEEN_TO_HOLD: f32 = 0.4;
 /// A rival has at least this share of the likelihood.
 const RIVAL_SHARE: f32 = 0.08;
 const MOST_RIVALS: usize = 3;
+/// How many of the best stand-ins are tried together with others.
+const COMPLETED: usize = 8;
 
 /// A rule with its confidence and rivals, all by their index among the candidates.
 #[derive(Clone, Debug)]
@@ -28,7 +29,7 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn is_sure(&self) -> bool {
-        self.confidence >= THRESHOLD.get()
+        self.confidence >= THRESHOLD
     }
 }
 
@@ -37,55 +38,91 @@ pub fn weigh(choice: &Choice) -> Vec<Verdict> {
     choice.rules.iter().map(|&rule| weigh_one(choice, rule)).collect()
 }
 
+/// The chance that the score is right where it is certain. It was measured, and is lower with few different examples.
+pub fn trust_in_score(evidence: &super::evidence::Evidence) -> f32 {
+    0.995 - 0.3 / (super::support::variety(evidence) + 2.0)
+}
+
 /// The confidence of a rule that has no rival and would gain this much.
 pub fn from_gain(gain: f32) -> f32 {
-    1.0 / (1.0 + ((UNKNOWN.get() - gain) / TEMPERATURE.get()).exp2())
+    1.0 / (1.0 + ((UNKNOWN - gain) / TEMPERATURE).exp2())
+}
+
+/// The most confidence that a rule can have beside `others`, for want of a witness.
+pub fn ceiling(choice: &Choice, others: &Choice, rule: usize) -> f32 {
+    let candidates = choice.score.candidates;
+    let record = &candidates[rule].record;
+    if record.rejects.len() > 2 {
+        return 1.0;
+    }
+    if record.examples().any(|example| !others.rejects(example)) {
+        return if candidates[rule].instances == 0 { NEVER_SEEN_TO_HOLD } else { 1.0 };
+    }
+    let habits = choice
+        .rules
+        .iter()
+        .filter(|&&other| candidates[other].needs_witness && candidates[other].record.rejects.is_empty());
+    super::habit::ceiling(&candidates[rule], habits.count(), super::support::variety(choice.score.evidence))
+}
+
+/// The rules that could take a rule's place, often just one, and their share of the likelihood.
+struct Alternative {
+    rules: Vec<usize>,
+    share: f32,
 }
 
 fn weigh_one(choice: &Choice, rule: usize) -> Verdict {
-    let candidates = choice.score.candidates;
     let mut without = choice.clone();
     without.remove(rule);
-    let stand_ins: Vec<usize> =
-        (0..candidates.len()).filter(|&other| other == rule || can_replace(&without, rule, other)).collect();
-    let odds = |total: f32| ((total - choice.total) / TEMPERATURE.get()).min(30.0).exp2();
-    let mut options: Vec<(usize, f32)> =
-        stand_ins.iter().map(|&other| (other, odds(completed(&without, other, &stand_ins, rule)))).collect();
-    let sum = odds(without.total + UNKNOWN.get()) + options.iter().map(|option| option.1).sum::<f32>();
-    options.iter_mut().for_each(|option| option.1 /= sum);
-    options.sort_by(|a, b| b.1.total_cmp(&a.1));
-    options.retain(|option| option.1 > 1e-4 || option.0 == rule);
-
+    let alternatives = alternatives(&without, rule, choice.total);
     let support = |weaker: usize| -> f32 {
-        options
-            .iter()
-            .filter(|option| implies(&without, &candidates[option.0], &candidates[weaker]))
-            .map(|option| option.1)
-            .sum()
+        let leeways = choice.score.candidates[weaker].clause.tests.iter().flat_map(|test| &test.leeway);
+        let share: f32 =
+            alternatives.iter().filter(|other| implies(&without, &other.rules, weaker)).map(|other| other.share).sum();
+        share * leeways.map(|leeway| leeway.chance).product::<f32>() * ceiling(choice, &without, weaker)
     };
+    let likely = |least: f32| alternatives.iter().filter(move |other| other.share >= least).map(|other| other.rules[0]);
     let verdict = |chosen: usize| {
-        let rivals = options.iter().filter(|option| option.0 != chosen && option.1 >= RIVAL_SHARE);
+        let differs = |&other: &usize| !implies(&without, &[other], chosen) || !implies(&without, &[chosen], other);
+        let rivals = likely(RIVAL_SHARE).filter(differs).take(MOST_RIVALS);
         Verdict {
             rule: chosen,
             confidence: support(chosen),
-            rivals: rivals.take(MOST_RIVALS).map(|option| (option.0, support(option.0))).collect(),
+            rivals: rivals.map(|other| (other, support(other))).collect(),
         }
     };
-    let fallbacks = options.iter().filter(|option| option.1 > 0.02).map(|option| option.0);
-    std::iter::once(rule).chain(fallbacks).map(verdict).find(Verdict::is_sure).unwrap_or_else(|| verdict(rule))
+    std::iter::once(rule).chain(likely(0.02)).map(verdict).find(Verdict::is_sure).unwrap_or_else(|| verdict(rule))
 }
 
-/// The score with `other` in the place of `rule`, and with whatever else is then worth adding.
-fn completed(without: &Choice, other: usize, stand_ins: &[usize], rule: usize) -> f32 {
-    let gain = without.gain(other);
-    let explains_less = without.score.candidates[other].rejects.len() < without.score.candidates[rule].rejects.len();
-    if !explains_less || gain <= 0.0 {
-        return without.total + gain;
-    }
-    let mut trial = without.clone();
-    trial.add(other);
-    fill(&mut trial, stand_ins, Some(rule));
-    trial.total
+/// The likeliest first. What their shares leave of 1 is the chance that nothing known takes the rule's place.
+fn alternatives(without: &Choice, rule: usize, best: f32) -> Vec<Alternative> {
+    let candidates = without.score.candidates;
+    let stand_ins: Vec<usize> =
+        (0..candidates.len()).filter(|&other| other == rule || can_replace(without, rule, other)).collect();
+    let odds = |total: f32| ((total - best) / TEMPERATURE).clamp(-100.0, 30.0).exp2();
+    let mut gains: Vec<(usize, f32)> = stand_ins.iter().map(|&other| (other, without.believed_gain(other))).collect();
+    gains.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let useful: Vec<usize> = gains.iter().take_while(|one| one.1 > 0.0).map(|one| one.0).collect();
+    let alternative = |(rank, &(other, gain)): (usize, &(usize, f32))| {
+        if candidates[other].record.rejects.len() >= candidates[rule].record.rejects.len()
+            || rank >= useful.len().min(COMPLETED)
+        {
+            return Some(Alternative { rules: vec![other], share: odds(without.total + gain) });
+        }
+        // It explains less, so others may be needed beside it.
+        let mut trial = without.clone();
+        trial.add(other);
+        fill(&mut trial, &useful, Some(rule));
+        let rules: Vec<usize> = trial.rules.iter().copied().filter(|one| !without.rules.contains(one)).collect();
+        (useful.iter().find(|one| rules.contains(one)) == Some(&other))
+            .then(|| Alternative { rules, share: odds(trial.total) })
+    };
+    let mut found: Vec<Alternative> = gains.iter().enumerate().filter_map(alternative).collect();
+    let sum = odds(without.total + UNKNOWN) + found.iter().map(|one| one.share).sum::<f32>();
+    found.iter_mut().for_each(|one| one.share /= sum);
+    found.retain(|one| one.share > 1e-4);
+    found.sort_by(|a, b| b.share.total_cmp(&a.share));
+    found
 }
 
 /// Whether `other` accounts for something that only `rule` did: an invalid example or, failing those, many probes.
@@ -94,27 +131,29 @@ fn can_replace(without: &Choice, rule: usize, other: usize) -> bool {
     if without.rules.contains(&other) {
         return false;
     }
-    let mut own_examples =
-        chosen.rejects.iter().map(|reject| reject.0).filter(|&example| !without.rejects(example)).peekable();
+    let mut own_examples = chosen.record.examples().filter(|&example| !without.rejects(example)).peekable();
     if own_examples.peek().is_some() {
-        return own_examples.any(|example| candidate.rejects.iter().any(|reject| reject.0 == example));
+        return own_examples.any(|example| candidate.record.explains(example));
     }
     let own_probes = chosen.probes.iter().filter(|&&probe| !without.covers_probe(probe));
     3 * own_probes.clone().filter(|probe| candidate.probes.binary_search(probe).is_ok()).count() > own_probes.count()
 }
 
-/// Whether, as far as examples, scrambled models and probes show, all that `weaker` rejects is rejected by `stronger`
-/// or by the other rules.
-fn implies(others: &Choice, stronger: &Candidate, weaker: &Candidate) -> bool {
-    let scrambles =
-        others.rules.iter().fold(stronger.scrambles, |all, &rule| all | others.score.candidates[rule].scrambles);
-    weaker.scrambles & !scrambles == 0
+/// Whether, as far as examples and probes show, all that `weaker` rejects is rejected by `stronger` or the other rules.
+fn implies(others: &Choice, stronger: &[usize], weaker: usize) -> bool {
+    let candidates = others.score.candidates;
+    let any = |rejects: &dyn Fn(&Candidate) -> bool| stronger.iter().any(|&rule| rejects(&candidates[rule]));
+    let scrambles = others.rules.iter().chain(stronger).fold(0, |all, &rule| all | candidates[rule].record.scrambles);
+    let weaker = &candidates[weaker];
+    weaker.record.scrambles & !scrambles == 0
         && weaker
+            .record
             .rejects
             .iter()
-            .all(|&(example, _)| others.rejects(example) || stronger.rejects.iter().any(|reject| reject.0 == example))
-        && weaker
-            .probes
-            .iter()
-            .all(|&probe| others.covers_probe(probe) || stronger.probes.binary_search(&probe).is_ok())
+            .all(|&Rejection { example, .. }| others.rejects(example) || any(&|rule| rule.record.explains(example)))
+        && weaker.probes.iter().all(|probe| {
+            others.covers_probe(*probe)
+                || !others.score.evidence.is_from_valid(*probe)
+                || any(&|rule| rule.probes.binary_search(probe).is_ok())
+        })
 }

@@ -6,17 +6,12 @@ use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::bases::{Base, draw_edit};
-use super::knob::knobs;
+use super::bases::{Base, redraw};
+
 use crate::ecore::{ClassId, FeatureId};
 use crate::generate::{Edit, Editor, Site};
 use crate::model::{Checkpoint, Model, ObjectId};
 use crate::ocl::{Compiled, Environment, Evaluator, Expr, ExprKind};
-
-knobs! {
-    /// How many edits are tried, over all bases.
-    ATTEMPTS = 5000.0;
-}
 
 /// How often one site is tried at most.
 const MOST_ROUNDS: usize = 12;
@@ -27,8 +22,7 @@ pub struct Probe {
     pub base: u32,
     /// The share of a site that it stands for.
     pub weight: f32,
-    /// Whether its value may be one that no example has.
-    pub is_nudge: bool,
+    pub edit: Edit,
     /// The rules that reject it, ascending.
     pub rejected_by: Vec<u32>,
 }
@@ -65,9 +59,9 @@ impl Watcher {
 }
 
 /// Edits each base again and again, and gives the edits after which a rule fails on an object on which it held.
-pub fn run(bases: &mut [Base], editor: &Editor, watchers: &[Watcher], seed: u64) -> Vec<Probe> {
+pub fn run(bases: &mut [Base], editor: &Editor, watchers: &[Watcher], attempts: usize, seed: u64) -> Vec<Probe> {
     let prober = Prober::new(editor, watchers);
-    let attempts = ATTEMPTS.get() as usize / bases.len().max(1);
+    let attempts = attempts / bases.len().max(1);
     let probe = |(index, base): (usize, &mut Base)| {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         rng.set_stream(index as u64);
@@ -106,20 +100,14 @@ impl<'a> Prober<'a> {
 
         let mut sites: Vec<Site> = base.sites.iter().copied().filter(|&site| self.may_matter(model, site)).collect();
         sites.shuffle(rng);
-        let attempts = attempts.clamp(sites.len().min(2 * attempts), MOST_ROUNDS * sites.len());
+        let attempts = attempts.min(MOST_ROUNDS * sites.len());
         let weight = sites.len() as f32 / attempts as f32;
         let mut probes = Vec::new();
         for &site in sites.iter().cycle().take(attempts) {
-            let Some(edit) = draw_edit(model.metamodel(), site, rng) else { continue };
             let checkpoint = model.checkpoint();
-            if self.editor.apply(model, site, edit, rng) {
+            if let Some(edit) = redraw(model, site, self.editor, rng) {
                 let rejected_by = self.newly_broken(model, &checkpoint, &known);
-                probes.extend((!rejected_by.is_empty()).then_some(Probe {
-                    base: index,
-                    weight,
-                    is_nudge: edit == Edit::Nudge,
-                    rejected_by,
-                }));
+                probes.extend((!rejected_by.is_empty()).then_some(Probe { base: index, weight, edit, rejected_by }));
             }
             model.rollback(checkpoint);
         }

@@ -1,219 +1,130 @@
 //! The score of a set of rules: the logarithm, in bits, of how likely it is given the examples.
 //!
-//! A set gains for the probes that it rejects, since the examples would hardly all avoid those by chance, and for the
-//! invalid examples that it explains. Each rule pays its cost.
+//! A set gains for the probes that it rejects and for the invalid examples that it explains, each counted once. Each
+//! rule pays a price: its cost, and what does not fit about the examples that it rejects.
 
-use rustc_hash::FxHashMap;
+use super::candidate::{Candidate, Rejection};
+use super::evidence::{Evidence, Family};
+use super::significance::overlapping;
+use super::support::probe_worths;
 
-use super::Evidence;
-use super::candidates::Candidate;
-use super::knob::knobs;
+/// What it is worth to explain an invalid example.
+const EXPLAINED: f32 = 12.59;
+/// More for a near-copy of another example, since few rules could tell the two apart by chance.
+const EXPLAINED_COPY: f32 = 4.05;
+/// Less for any other, for each doubling of the flukes that the valid examples show.
+const FLUKES: f32 = 3.02;
+/// The weight of the cost of saying which examples break several rules.
+const REPEATS: f32 = 3.33;
+/// What it costs to call an example misfiled, where one or two may be.
+const MISFILED: f32 = 5.89;
 
-knobs! {
-    /// What a whole site is worth, of which a rule rejects every edit.
-    SITE = 3.0;
-    /// The most sites that one rule is credited with in one model. Within a model, objects follow the same habits.
-    SITES_IN_A_MODEL = 1.5;
-    /// What edits to values beyond the examples are worth, on a logarithmic scale.
-    NUDGE = 1.0;
-    /// A family of near-copies counts as its size to the power of one minus this.
-    FAMILY_DISCOUNT = 0.8;
-    /// An invalid example, as evidence for the rules that it keeps.
-    INVALID_BASE = 0.5;
-    /// Beyond this many different examples, more of them count less.
-    AMPLE = 15.0;
-    AMPLE_DISCOUNT = 0.5;
-
-    EXPLAINED = 8.0;
-    /// More for an example that is a near-copy of another, since few rules could tell them apart by chance.
-    EXPLAINED_COPY = 6.0;
-    /// An invalid example that a second rule rejects too.
-    REPEAT = 5.0;
-    /// For each doubling of the objects that break one rule in one example.
-    CULPRITS = 3.0;
-    CULPRITS_CAP = 3.0;
-    MISFILED = 9.0;
-
-    RULE = -1.0;
-    /// Costs above `STEEP_FROM` count again, times this: dear rules are many, and nearly all of them flukes.
-    STEEP = 0.6;
-    STEEP_FROM = 14.0;
-    /// A rule that no invalid example breaks.
-    UNWITNESSED = 6.0;
-    /// The same, where there are no invalid examples at all.
-    UNWITNESSED_ALONE = 6.0;
-    BITE = 0.3;
-}
+/// A rule's price is this, plus its cost times `COST`.
+const RULE: f32 = -2.77;
+const COST: f32 = 1.1;
+/// Cost above `STEEP_FROM` counts again, times this: dear rules are many, and nearly all of them flukes.
+const STEEP: f32 = 0.29;
+const STEEP_FROM: f32 = 10.02;
+/// A rule on a subclass that would hold on its superclass too.
+const NARROW: f32 = 4.99;
+/// A rule that no invalid example breaks, and the same where there are no invalid examples.
+const UNWITNESSED: f32 = 4.4;
+const UNWITNESSED_ALONE: f32 = 0.36;
+/// More for such a rule, times its cost, and where the invalid examples were made on purpose.
+const UNWITNESSED_COST: f32 = 0.59;
+const UNWITNESSED_COPY: f32 = 1.92;
+/// For each doubling of the edits that a witnessed rule rejects: people write rules that forbid something.
+const BITE: f32 = 0.84;
+/// An example in which several objects break the rule.
+const CULPRITS: f32 = 2.0;
+/// Each near-copy after the first that one rule explains: people make about one for each rule.
+const SHARED_COPY: f32 = 4.74;
+/// For a size bound that explains a near-copy, for each doubling of its class's share of the list's owners. A changed
+/// link has two ends, and the commoner one is likelier to have been hit by chance.
+const COMMON: f32 = 3.23;
+const COMMON_FROM: f32 = 2.49;
+/// Each example that a rule rejects although it has another reason, beyond two for each that has none.
+const INCIDENTAL: f32 = 6.18;
+/// The weight of repeats where the examples are known to have several faults, and what a rule that shows it then gains.
+const REPEATS_EXPECTED: f32 = 0.5;
+const STANDS_ALONE: f32 = 30.0;
 
 /// The worth of everything that a rule can cover, and the price of each candidate.
 pub struct Score<'a> {
+    pub evidence: &'a Evidence,
     pub candidates: &'a [Candidate],
     pub prices: Vec<f32>,
-    probe_worths: Vec<f32>,
+    pub probe_worths: Vec<f32>,
     /// By example; 0 for a valid one.
-    example_worths: Vec<f32>,
-    pub repeat: f32,
-    tolerance: usize,
+    pub example_worths: Vec<f32>,
+    /// What it costs to call an example misfiled: less where the user expects many.
+    pub misfiled: f32,
+    /// Whether many examples are known to break several rules.
+    pub expects_repeats: bool,
 }
 
 impl<'a> Score<'a> {
     pub fn new(evidence: &'a Evidence) -> Score<'a> {
-        let probe_worths = probe_worths(evidence);
-        let example_worth = |(example, family): (usize, &super::Family)| {
-            let worth = EXPLAINED.get() + if family.size > 1 { EXPLAINED_COPY.get() } else { 0.0 };
-            match () {
-                () if example < evidence.valid => 0.0,
-                () if evidence.tolerance > 0 => worth.min(MISFILED.get()),
-                () => worth,
-            }
+        let misfiled = MISFILED * (2.0 / evidence.tolerance.max(2) as f32).powf(0.8);
+        let flukes = (1.0 + 100.0 * evidence.flukes / evidence.valid.max(1) as f32).log2();
+        let example_worth = |family: &Family| {
+            let worth = EXPLAINED + if family.size > 1 { EXPLAINED_COPY } else { -FLUKES * flukes };
+            worth.clamp(1.0, if evidence.tolerance > 0 { misfiled.max(1.0) } else { f32::MAX })
         };
-        let has_invalid = evidence.families.len() > evidence.valid;
-        let price = |candidate: &Candidate| {
-            let culprits = candidate
-                .rejects
-                .iter()
-                .map(|&(_, count)| (CULPRITS.get() * (count as f32).log2()).min(CULPRITS_CAP.get()));
-            let bite: f32 = candidate.probes.iter().map(|&probe| evidence.probes[probe as usize].weight).sum();
-            let witness = match (candidate.rejects.is_empty(), has_invalid) {
-                (true, true) => UNWITNESSED.get(),
-                (true, false) => UNWITNESSED_ALONE.get(),
-                (false, _) => -BITE.get() * (1.0 + 10.0 * bite / evidence.bases.len() as f32).log2(),
-            };
-            RULE.get()
-                + candidate.cost
-                + STEEP.get() * (candidate.cost - STEEP_FROM.get()).max(0.0)
-                + culprits.sum::<f32>()
-                + witness
+        let unwitnessed = match evidence.invalid() {
+            [] => UNWITNESSED_ALONE,
+            _ => UNWITNESSED + UNWITNESSED_COPY * evidence.share_of_copies(),
         };
-        Score {
+        let mut score = Score {
+            expects_repeats: false,
+            evidence,
             candidates: &evidence.candidates,
-            prices: evidence.candidates.iter().map(price).collect(),
-            probe_worths,
-            example_worths: evidence.families.iter().enumerate().map(example_worth).collect(),
-            repeat: REPEAT.get(),
-            tolerance: evidence.tolerance,
+            prices: evidence.candidates.iter().map(|candidate| price(evidence, candidate, unwitnessed)).collect(),
+            probe_worths: probe_worths(evidence),
+            example_worths: std::iter::repeat_n(0.0, evidence.valid)
+                .chain(evidence.invalid().iter().map(example_worth))
+                .collect(),
+            misfiled,
+        };
+        for rule in overlapping(&score) {
+            score.prices[rule] -= STANDS_ALONE;
+            score.expects_repeats = true;
         }
+        score
+    }
+
+    /// The cost of saying which examples the repeated rejections fall on. Most examples break one rule, so the first
+    /// repeat is dear; but where many break several, one more is not.
+    pub fn repeats_charge(&self, repeats: f32) -> f32 {
+        let examples = self.evidence.invalid().len().max(1) as f32;
+        let ways = repeats * (1.0 + examples / repeats.max(1e-6)).log2() + examples * (1.0 + repeats / examples).log2();
+        (10.0 / examples).clamp(0.15, 1.0) * ways * if self.expects_repeats { REPEATS_EXPECTED } else { REPEATS }
     }
 }
 
-/// A probe's worth is settled by the cheapest candidate that rejects it, so that no rule gains by rewording another.
-fn probe_worths(evidence: &Evidence) -> Vec<f32> {
-    let trust = |&(example, weight): &(usize, f32)| {
-        let side = if example < evidence.valid { 1.0 } else { INVALID_BASE.get() };
-        side * weight * (evidence.families[example].size as f32).powf(-FAMILY_DISCOUNT.get())
+fn price(evidence: &Evidence, candidate: &Candidate, unwitnessed: f32) -> f32 {
+    let narrow = if candidate.is_narrow { NARROW } else { 0.0 };
+    let prior = RULE + COST * candidate.cost + STEEP * (candidate.cost - STEEP_FROM).max(0.0) + narrow;
+    if candidate.record.rejects.is_empty() {
+        return prior + unwitnessed + UNWITNESSED_COST * candidate.cost;
+    }
+    let count = |test: &dyn Fn(&Rejection) -> bool| {
+        candidate.record.rejects.iter().filter(|rejection| test(rejection)).count() as f32
     };
-    let trusts: Vec<f32> = evidence.bases.iter().map(trust).collect();
-    let scale = (AMPLE.get() / trusts.iter().sum::<f32>()).min(1.0).powf(AMPLE_DISCOUNT.get());
-    let group = |probe: &super::probes::Probe| (probe.rejected_by[0], (!probe.is_nudge).then_some(probe.base));
-    let mut totals = FxHashMap::<_, f32>::default();
-    for probe in &evidence.probes {
-        *totals.entry(group(probe)).or_default() +=
-            probe.weight * if probe.is_nudge { trusts[probe.base as usize] } else { 1.0 };
-    }
-    let worth = |probe: &super::probes::Probe| {
-        let (total, share) = (totals[&group(probe)], probe.weight * trusts[probe.base as usize]);
-        match probe.is_nudge {
-            _ if probe.rejected_by.last().is_some_and(|&rule| rule as usize >= evidence.candidates.len())
-                || share == 0.0 =>
-            {
-                0.0
-            }
-            true => NUDGE.get() * share * (1.0 + total).log2() / total,
-            false => {
-                SITE.get() * scale * share * SITES_IN_A_MODEL.get() * (total / SITES_IN_A_MODEL.get()).ln_1p() / total
-            }
-        }
-    };
-    evidence.probes.iter().map(worth).collect()
+    let copies = count(&|rejection| evidence.families[rejection.example as usize].size > 1);
+    let common = candidate.share.map_or(0.0, |share| COMMON * (share.log2() + COMMON_FROM));
+    let bite = candidate.probes.iter().map(|&probe| evidence.probes[probe as usize].weight).sum::<f32>()
+        / evidence.bases.len().max(1) as f32;
+    prior
+        + CULPRITS * count(&|rejection| rejection.culprits > 1 && !candidate.clause.fails_in_groups())
+        + SHARED_COPY * (copies - 1.0).max(0.0)
+        + copies.min(2.0) * common
+        - BITE * (0.4 + bite).log2()
 }
 
-/// A set of candidates, with how often it covers each probe and example.
-#[derive(Clone)]
-pub struct Choice<'a> {
-    pub score: &'a Score<'a>,
-    pub rules: Vec<usize>,
-    pub total: f32,
-    probe_covers: Vec<u16>,
-    example_covers: Vec<u16>,
-    misfiled: usize,
-}
-
-impl<'a> Choice<'a> {
-    pub fn empty(score: &'a Score) -> Choice<'a> {
-        let (probe_covers, example_covers) = (vec![0; score.probe_worths.len()], vec![0; score.example_worths.len()]);
-        Choice { score, rules: Vec::new(), total: 0.0, probe_covers, example_covers, misfiled: 0 }
-    }
-
-    /// What the score gains if `rule`, which is not in the set, is added.
-    pub fn gain(&self, rule: usize) -> f32 {
-        self.worth(rule, 0)
-    }
-
-    /// What the score loses if `rule`, which is in the set, is dropped.
-    pub fn loss(&self, rule: usize) -> f32 {
-        self.worth(rule, 1)
-    }
-
-    /// The worth of what only `rule` covers, which counts `own` in the covers, less its price.
-    fn worth(&self, rule: usize, own: u16) -> f32 {
-        let (score, candidate) = (self.score, &self.score.candidates[rule]);
-        let is_alone = |example: u32| self.example_covers[example as usize] == own;
-        let misfiled = candidate.exceptions.iter().filter(|&&example| is_alone(example)).count();
-        if own == 0 && self.misfiled + misfiled > score.tolerance {
-            return f32::NEG_INFINITY;
-        }
-        let probes = candidate.probes.iter().filter(|&&probe| self.probe_covers[probe as usize] == own);
-        let rejects = candidate.rejects.iter().map(|&(example, _)| {
-            if is_alone(example) { score.example_worths[example as usize] } else { -score.repeat }
-        });
-        let exceptions =
-            misfiled as f32 * MISFILED.get() + (candidate.exceptions.len() - misfiled) as f32 * score.repeat;
-        probes.map(|&probe| score.probe_worths[probe as usize]).sum::<f32>() + rejects.sum::<f32>()
-            - exceptions
-            - score.prices[rule]
-    }
-
-    pub fn add(&mut self, rule: usize) {
-        self.total += self.gain(rule);
-        self.rules.push(rule);
-        self.count(rule, 1);
-    }
-
-    pub fn remove(&mut self, rule: usize) {
-        self.total -= self.loss(rule);
-        self.rules.retain(|&other| other != rule);
-        self.count(rule, -1);
-    }
-
-    fn count(&mut self, rule: usize, change: i16) {
-        let candidate = &self.score.candidates[rule];
-        let adjust = |cover: &mut u16| *cover = cover.wrapping_add_signed(change);
-        candidate.probes.iter().for_each(|&probe| adjust(&mut self.probe_covers[probe as usize]));
-        candidate.rejects.iter().for_each(|&(example, _)| adjust(&mut self.example_covers[example as usize]));
-        for &example in &candidate.exceptions {
-            let cover = &mut self.example_covers[example as usize];
-            self.misfiled -= usize::from(*cover > 0);
-            adjust(cover);
-            self.misfiled += usize::from(*cover > 0);
-        }
-    }
-
-    /// Whether `rule` rejects anything of worth that the set accepts.
-    pub fn adds_something(&self, rule: usize) -> bool {
-        let candidate = &self.score.candidates[rule];
-        candidate.rejects.iter().any(|&(example, _)| !self.rejects(example))
-            || candidate
-                .probes
-                .iter()
-                .any(|&probe| !self.covers_probe(probe) && self.score.probe_worths[probe as usize] > 0.0)
-    }
-
-    /// Whether a rule of the set rejects the example.
-    pub fn rejects(&self, example: u32) -> bool {
-        self.example_covers[example as usize] > 0
-    }
-
-    pub fn covers_probe(&self, probe: u32) -> bool {
-        self.probe_covers[probe as usize] > 0
-    }
+/// What stands against a rule with so many witnesses, which rejects so many examples that have another reason. Those
+/// are no witnesses, but models that happen to break it.
+pub fn doubt(witnesses: usize, repeats: usize) -> f32 {
+    let unwitnessed = if witnesses == 0 && repeats > 0 { UNWITNESSED } else { 0.0 };
+    unwitnessed + INCIDENTAL * repeats.saturating_sub(2 * witnesses) as f32
 }

@@ -1,6 +1,7 @@
 //! The search for the set of rules with the best score: greedy, then mended by exchanges.
 
-use super::score::{Choice, Score};
+use super::choice::Choice;
+use super::score::Score;
 
 const MOST_ROUNDS: usize = 4;
 /// Gains below this are rounding errors.
@@ -8,8 +9,19 @@ const NOTICEABLE: f32 = 1e-3;
 /// A candidate that would lose more than this is not tried as the start of an exchange.
 const HOPELESS: f32 = -40.0;
 
+/// The charge for repeated rejections is concave, so the search is made for few of them, some, and many.
 pub fn best<'a>(score: &'a Score) -> Choice<'a> {
-    let mut choice = Choice::empty(score);
+    let examples = score.evidence.invalid().len() as f32;
+    let rate = |repeats: f32| score.repeats_charge(repeats + 0.5) - score.repeats_charge(repeats - 0.5);
+    let tries = if examples > 1.0 { &[0.5, 0.5 + examples / 4.0, 1.5 * examples][..] } else { &[0.5] };
+    let choices = tries.iter().map(|&repeats| best_at(score, rate(repeats)));
+    choices
+        .reduce(|best, next| if next.exact_total() > best.exact_total() + NOTICEABLE { next } else { best })
+        .expect("there is a try")
+}
+
+fn best_at<'a>(score: &'a Score, repeat: f32) -> Choice<'a> {
+    let mut choice = Choice::empty(score, repeat);
     // A rule gains most in the empty set, so one that loses there is never chosen.
     let useful: Vec<usize> = (0..score.candidates.len()).filter(|&rule| choice.gain(rule) > 0.0).collect();
     fill(&mut choice, &useful, None);
@@ -22,6 +34,19 @@ pub fn best<'a>(score: &'a Score) -> Choice<'a> {
                     fill(trial, &useful, Some(rule));
                 }
             });
+        }
+        // A rule that explains many examples at a stroke may hide several better ones, and so may its variants.
+        for rule in choice.rules.clone() {
+            let explained = |rule: usize| score.candidates[rule].record.rejects.len();
+            for most in [2, explained(rule) / 2].into_iter().filter(|&most| 0 < most && most < explained(rule)) {
+                let narrower: Vec<usize> = useful.iter().copied().filter(|&other| explained(other) <= most).collect();
+                try_move(&mut choice, |trial| {
+                    if trial.rules.contains(&rule) {
+                        trial.remove(rule);
+                        fill(trial, &narrower, None);
+                    }
+                });
+            }
         }
         for &rule in &useful {
             if !choice.rules.contains(&rule) && choice.gain(rule) > HOPELESS {
@@ -56,7 +81,7 @@ pub fn fill(choice: &mut Choice, offered: &[usize], banned: Option<usize>) {
         let mut best: Option<(f32, usize)> = None;
         open.retain(|&rule| {
             let gain = choice.gain(rule);
-            let merit = gain / (choice.score.candidates[rule].cost + 2.0).powi(2);
+            let merit = gain / (choice.score.candidates[rule].cost.max(1.0) + 2.0).powi(2);
             if gain > 0.0 && best.is_none_or(|best| merit > best.0) {
                 best = Some((merit, rule));
             }

@@ -65,6 +65,17 @@ pub enum Atom {
 pub struct Test {
     pub atom: Atom,
     pub negated: bool,
+    /// If it is a bound that the examples do not pin down.
+    pub leeway: Option<Box<Leeway>>,
+}
+
+/// Where else a bound could lie.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Leeway {
+    /// The chance that the true bound is no weaker than the chosen one.
+    pub chance: f32,
+    /// The tightest and the weakest bound that fit the examples, apart from the chosen one.
+    pub ends: Vec<Atom>,
 }
 
 /// A rule: on no instance of the class do all the tests fail. The last test is the claim; the others, negated, are the
@@ -104,5 +115,69 @@ impl Term {
             Term::Step(source, feature) if **source == Term::Subject => Some(*feature),
             _ => None,
         }
+    }
+}
+
+impl Term {
+    /// About how many slots of a model one of its values depends on.
+    fn slots(&self) -> usize {
+        let own = match self {
+            Term::Step(..) | Term::Cast(..) => 1,
+            Term::Closure(path) => path.slots(),
+            Term::Failing(_, test) => test.slots(),
+            Term::Sum(source) | Term::CountDistinct(source) => source.slots(),
+            Term::Arithmetic(a, _, b) => a.slots() + b.slots(),
+            _ => 0,
+        };
+        own + self.source().map_or(0, |source| source.slots())
+    }
+}
+
+impl Atom {
+    fn first_term(&self) -> &Term {
+        match self {
+            Atom::Flag(term) | Atom::Defined(term) | Atom::Kind(term, _) | Atom::Text(term, _) => term,
+            Atom::Compare(term, ..) | Atom::Each(term, ..) | Atom::Includes(term, _) => term,
+            Atom::IncludesAll(term, _) | Atom::ExcludesAll(term, _) => term,
+            Atom::Unique(term, _) | Atom::Sorted(term, ..) | Atom::Apart { elements: term, .. } => term,
+        }
+    }
+}
+
+impl Test {
+    /// About how many slots of a model take part in one failure.
+    pub fn slots(&self) -> usize {
+        match &self.atom {
+            Atom::Flag(term) | Atom::Defined(term) | Atom::Text(term, _) => term.slots(),
+            Atom::Kind(term, _) => term.slots() + 1,
+            Atom::Compare(a, _, b) | Atom::Each(a, _, b) => a.slots() + b.slots(),
+            Atom::Includes(a, b) | Atom::IncludesAll(a, b) | Atom::ExcludesAll(a, b) => a.slots() + b.slots(),
+            Atom::Unique(elements, keys) => 2 * (elements.slots() + keys.len()),
+            Atom::Sorted(elements, ..) => 2 * (elements.slots() + 1),
+            Atom::Apart { elements, .. } => 2 * (elements.slots() + 2),
+        }
+    }
+}
+
+impl Clause {
+    pub fn slots(&self) -> usize {
+        self.tests.iter().map(|test| test.slots()).sum()
+    }
+
+    /// The features on the path of the first term of each test.
+    pub fn features(&self) -> Vec<FeatureId> {
+        self.tests.iter().flat_map(|test| test.atom.first_term().features()).collect()
+    }
+
+    /// Whether a single fault breaks it on several objects at once, as a cycle does.
+    pub fn fails_in_groups(&self) -> bool {
+        self.tests.iter().any(|test| matches!(test.atom.first_term(), Term::Closure(_)))
+    }
+
+    /// The list, if the clause only bounds the size of one of the class's own.
+    pub fn bounded_list(&self) -> Option<FeatureId> {
+        let [test] = &self.tests[..] else { return None };
+        let Atom::Compare(size, _, bound) = &test.atom else { return None };
+        if let (Term::Count(list), Term::Constant(_)) = (&**size, &**bound) { list.own_feature() } else { None }
     }
 }

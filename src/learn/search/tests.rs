@@ -2,13 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use super::candidates::Rows;
+use super::class_search::Rows;
 use super::grammar::{Literal, Names, Setting};
+use super::probes::Watcher;
 use super::term::Clause;
 use super::*;
+use crate::ecore::ClassId;
+use crate::generate::{Editor, Pool};
 use crate::learn::Verdicts;
+use crate::model::Model;
 use crate::ocl::{Environment, Evaluator};
 use crate::xmi::Loader;
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 
 /// The typed examples of a development task, and scrambled copies of them.
 struct Task {
@@ -27,7 +34,7 @@ fn files(folder: PathBuf) -> Vec<PathBuf> {
 fn task(name: &str) -> Task {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/tasks/development").join(name);
     let mut loader = Loader::new();
-    loader.load_metamodel(&folder.join(format!("{name}.ecore"))).unwrap();
+    loader.load_metamodel(folder.join(format!("{name}.ecore"))).unwrap();
     let (valid, invalid) = (files(folder.join("twins/valid")), files(folder.join("twins/invalid")));
     let loaded = loader.load_models(&[&valid[..], &invalid[..4]].concat());
     let mut models: Vec<Model> = loaded.into_iter().map(|loaded| loaded.unwrap().model).collect();
@@ -50,6 +57,7 @@ impl Task {
         let setting = Setting {
             vocabulary: &vocabulary,
             names: &names,
+            test_limit: 14.0,
             column_limit: usize::MAX,
             table_limit: usize::MAX,
             cut_short: false.into(),
@@ -72,7 +80,7 @@ fn columns_agree_with_the_evaluator_on_the_printed_text() {
             for index in (0..literals.len()).step_by(literals.len().div_ceil(300).max(1)) {
                 let other = (index * 7 + 3) % literals.len();
                 for parts in [&[index as u32][..], &[other as u32, index as u32]] {
-                    let clause = Clause { class, tests: candidates::tests(literals, parts) };
+                    let clause = Clause { class, tests: class_search::tests(literals, parts) };
                     let text = task.environment.print(class, &wording::word(vocabulary, &clause));
                     let truths = verdicts.truth(class, &task.environment.parse(class, &text).expect(&text));
                     assert_eq!(truths.fails, clauses::failures(literals, parts), "{text}");
@@ -86,13 +94,13 @@ fn columns_agree_with_the_evaluator_on_the_printed_text() {
 #[test]
 fn enumeration_finds_every_cheap_pair_that_the_valid_examples_meet() {
     task("league").for_each_class(|_, _, literals, examples| {
-        let found = clauses::enumerate(literals, examples, 0);
+        let found = clauses::enumerate(literals, examples, 0, 20.0);
         let failures: Vec<_> = found.iter().map(|clause| clauses::failures(literals, &clause.parts)).collect();
         let holds = |fails: &fixedbitset::FixedBitSet| !fails.contains_any_in_range(..examples.len());
         assert!(failures.iter().all(holds));
         let cheap: Vec<_> = literals
             .iter()
-            .filter(|literal| literal.claim.max(literal.condition) < 7.0 && !holds(&literal.fails))
+            .filter(|literal| literal.claim.max(literal.condition) < 6.0 && !holds(&literal.fails))
             .collect();
         for (claim, condition) in cheap.iter().flat_map(|claim| cheap.iter().map(move |condition| (claim, condition))) {
             let fails = &claim.fails & &condition.fails;
@@ -111,11 +119,11 @@ fn probes_run_only_the_rules_that_read_a_change_and_miss_none() {
     let task = task("drone");
     let rules = std::sync::Mutex::new(Vec::new());
     task.for_each_class(|vocabulary, class, literals, examples| {
-        let found = clauses::enumerate(literals, examples, 0);
+        let found = clauses::enumerate(literals, examples, 0, 20.0);
         let clauses = found
             .iter()
             .step_by(found.len().div_ceil(25).max(1))
-            .map(|found| Clause { class, tests: candidates::tests(literals, &found.parts) });
+            .map(|found| Clause { class, tests: class_search::tests(literals, &found.parts) });
         rules.lock().unwrap().extend(clauses.map(|clause| (class, wording::word(vocabulary, &clause))));
     });
     let rules = rules.into_inner().unwrap();

@@ -1,9 +1,9 @@
 //! The classes and features that rules may mention: those whose value is known, and that the examples use.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::ecore::{ClassId, FeatureId, Metamodel, Primitive, Scalar};
-use crate::model::Model;
+use crate::model::{FileId, Model};
 
 /// How the examples use a feature.
 #[derive(Clone, Default)]
@@ -19,7 +19,8 @@ pub struct Vocabulary<'a> {
     /// The instances of each class and its subclasses.
     population: Vec<usize>,
     usage: FxHashMap<FeatureId, Usage<'a>>,
-    root_classes: FxHashSet<ClassId>,
+    /// How many roots of files each class has.
+    roots: FxHashMap<ClassId, usize>,
     spans_files: bool,
 }
 
@@ -29,7 +30,7 @@ impl<'a> Vocabulary<'a> {
             metamodel,
             population: vec![0; metamodel.classes().len()],
             usage: FxHashMap::default(),
-            root_classes: FxHashSet::default(),
+            roots: FxHashMap::default(),
             spans_files: false,
         };
         valid.iter().for_each(|model| vocabulary.read(model, true));
@@ -40,7 +41,7 @@ impl<'a> Vocabulary<'a> {
     fn read(&mut self, model: &'a Model, is_valid: bool) {
         let metamodel = self.metamodel;
         self.spans_files |= model.files().len() > 1;
-        self.root_classes.extend(model.roots(crate::model::FileId::OWN).map(|root| model.class_of(root)));
+        model.roots(FileId::OWN).for_each(|root| *self.roots.entry(model.class_of(root)).or_default() += 1);
         for class in metamodel.classes().filter(|&class| !model.extent(class).is_empty()) {
             let (layout, objects) = (metamodel.layout(class), model.extent(class));
             layout.lineage.iter().for_each(|ancestor| self.population[ancestor.index()] += objects.len());
@@ -66,13 +67,27 @@ impl<'a> Vocabulary<'a> {
     pub fn contexts(&self) -> Vec<ClassId> {
         let stands_alone = |&class: &ClassId| {
             let mut below = self.metamodel.layout(class).descendants.iter().filter(|&&other| other != class);
-            self.is_used(class) && below.all(|&other| self.population(other) < self.population(class))
+            self.is_used(class)
+                && self.can_name(class)
+                && below.all(|&other| self.population(other) < self.population(class))
         };
         self.metamodel.classes().filter(stands_alone).collect()
     }
 
+    /// Whether a rule may name the class. Eclipse applies no rule of a user's metamodel to Ecore's own classes.
+    fn can_name(&self, class: ClassId) -> bool {
+        let package = self.metamodel[class].package;
+        self.metamodel[package].place.is_some()
+            || self.roots.keys().any(|&root| self.metamodel[root].package == package)
+    }
+
     pub fn population(&self, class: ClassId) -> usize {
         self.population[class.index()]
+    }
+
+    /// Whether the class is that of a model's root, and of little else.
+    pub fn is_root(&self, class: ClassId) -> bool {
+        2 * self.roots.get(&class).unwrap_or(&0) > self.population(class)
     }
 
     pub fn is_used(&self, class: ClassId) -> bool {
@@ -84,6 +99,7 @@ impl<'a> Vocabulary<'a> {
         let splits = |&other: &ClassId| {
             other != class
                 && self.is_used(other)
+                && self.can_name(other)
                 && (self.population(other) < self.population(class) || !self.is_used(class))
         };
         self.metamodel.layout(class).descendants.iter().copied().filter(splits).collect()
@@ -114,7 +130,7 @@ impl<'a> Vocabulary<'a> {
     /// span files, and one of them loses objects that inherit the class along two paths.
     pub fn extents(&self, context: ClassId) -> Vec<ClassId> {
         let metamodel = self.metamodel;
-        if self.spans_files || !self.root_classes.contains(&context) {
+        if self.spans_files || !self.roots.contains_key(&context) {
             return Vec::new();
         }
         let has_one_path = |class: ClassId, below: ClassId| {

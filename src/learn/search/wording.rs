@@ -305,7 +305,7 @@ fn is_many(term: &Term, metamodel: &Metamodel) -> bool {
 fn as_filter(term: &Arc<Term>, metamodel: &Metamodel) -> Arc<Term> {
     match &**term {
         Term::Cast(source, class) if is_many(source, metamodel) => {
-            let test = Test { atom: Atom::Kind(Arc::new(Term::Subject), *class), negated: true };
+            let test = Test { atom: Atom::Kind(Arc::new(Term::Subject), *class), negated: true, leeway: None };
             Arc::new(Term::Failing(source.clone(), Arc::new(test)))
         }
         _ => term.clone(),

@@ -10,7 +10,7 @@ use super::relations::compare;
 use super::{Costs, Grammar, Known, Literals};
 use crate::ecore::Scalar;
 use crate::learn::search::column::{Cell, as_decimal};
-use crate::learn::search::term::{Atom, Term};
+use crate::learn::search::term::{Atom, Leeway, Term, Test};
 use crate::ocl::BinaryOp;
 
 /// How many gaps inside the range of an attribute are tried, as conditions mostly: `age < 18`.
@@ -53,7 +53,7 @@ impl Grammar<'_> {
             ],
         };
         let mut bounds: Vec<Bound> = plain.iter().map(|&(op, constant)| Bound { op, constant }).collect();
-        if !self.is_nested && literals.wants(known.cost + BOUND.get() + constant(3.0) + DISTANT_BOUND.get()) {
+        if !self.is_nested && literals.wants(known.cost + BOUND + constant(3.0) + DISTANT_BOUND) {
             bounds.extend(self.bounds_from_examples(known, whole, is_own_attribute));
         }
         let present = known.column.present();
@@ -62,18 +62,19 @@ impl Grammar<'_> {
             // "At least 2" is as plain as "more than 1".
             let written = if is_size && op == GreaterOrEqual && value <= 2.0 { value - 1.0 } else { value };
             let surcharges = [
-                (op == Equal, EXACT.get()),
-                (!is_attribute && written.abs() > 2.0 && written != 100.0, LARGE_SIZE.get()),
-                (is_attribute && !is_own_attribute && written != 0.0, DISTANT_BOUND.get()),
-                (is_attribute && (written == 1.0 || written == 2.0), SMALL_VALUE.get()),
-                (!is_size && written == 0.0 && matches!(op, Less | LessOrEqual), EXACT.get()),
+                (is_size && value == 2.0 && op != GreaterOrEqual, AT_MOST_TWO),
+                (op == Equal, if is_size { EXACT_SIZE } else { EXACT }),
+                (!is_attribute && written.abs() > 2.0 && written != 100.0, LARGE_SIZE),
+                (is_attribute && !is_own_attribute && (written != 0.0 || !self.is_nested), DISTANT_BOUND),
+                (is_attribute && (written == 1.0 || written == 2.0), SMALL_VALUE),
+                (!is_size && written == 0.0 && matches!(op, Less | LessOrEqual), EXACT),
             ];
-            let cost = known.cost + BOUND.get() + constant(written) + total(surcharges);
+            let cost = known.cost + BOUND + constant(written) + total(surcharges);
             if !literals.wants(cost) {
                 continue;
             }
-            let scalar = if value.fract() == 0.0 { Scalar::Int(value as i64) } else { Scalar::Real(value) };
-            let atom = Atom::Compare(known.term.clone(), op, Arc::new(Term::Constant(scalar)));
+            let bound = Bound { op, constant: value };
+            let atom = bound.of(&known.term);
             let holds = match op {
                 Less => known.column.matching(|cell| cell < value),
                 LessOrEqual => known.column.matching(|cell| cell <= value),
@@ -82,11 +83,30 @@ impl Grammar<'_> {
                 _ => known.column.matching(|cell| cell == value),
             };
             if op == Equal {
-                let costs =
-                    Costs { asserted: cost, negated: cost + UNEQUAL_NUMBER.get(), as_condition: BOUND_CONDITION.get() };
+                let costs = Costs { asserted: cost, negated: cost + UNEQUAL_NUMBER, as_condition: BOUND_CONDITION };
                 literals.add_within(atom, costs, &present, holds);
             } else {
-                literals.add_one(atom, false, (cost, cost + BOUND_CONDITION.get()), &present ^ &holds);
+                let fails = &present ^ &holds;
+                let is_edge = is_own_attribute
+                    && !fails.contains_any_in_range(..self.valid_rows)
+                    && fails.contains_any_in_range(..self.example_rows);
+                let rebate = total([(is_edge, (1.0 - EDGE_SHARE) * (constant(written) - EDGE).max(0.0))]);
+                let ones = || known.column.cells[..self.valid_rows].iter().filter(|&&cell| cell == 1.0).count() as f32;
+                let is_positive = is_own_attribute
+                    && whole
+                    && (op, value) == (Greater, 0.0)
+                    && !fails.contains_any_in_range(..self.valid_rows);
+                let rebate = if is_positive { (ones() / 2.0).min(SHARP_EDGE) } else { rebate };
+                let leeway = if is_own_attribute {
+                    bound.leeway(&known.term, &known.column.cells[..self.example_rows], whole)
+                } else {
+                    None
+                };
+                literals.add_test(
+                    Test { atom, negated: false, leeway },
+                    (cost - rebate, cost + BOUND_CONDITION),
+                    fails,
+                );
             }
         }
     }
@@ -107,15 +127,15 @@ impl Grammar<'_> {
             Bound { op: BinaryOp::GreaterOrEqual, constant: least },
             Bound { op: BinaryOp::LessOrEqual, constant: greatest },
         ];
-        bounds.extend(below.map(|below| lower_bound(below, least, whole)));
-        bounds.extend(above.map(|above| upper_bound(greatest, above, whole)));
+        bounds.extend(below.map(|below| bound_between(least, below, whole)));
+        bounds.extend(above.map(|above| bound_between(greatest, above, whole)));
         bounds.extend((least == greatest).then_some(Bound { op: BinaryOp::Equal, constant: least }));
         if inner {
             all.sort_unstable_by(Cell::total_cmp);
             all.dedup();
             let gaps = all.windows(2).step_by(all.len().div_ceil(8 * INNER_GAPS));
             let mut gaps: Vec<_> =
-                gaps.map(|gap| [lower_bound(gap[0], gap[1], whole), upper_bound(gap[0], gap[1], whole)]).collect();
+                gaps.map(|gap| [bound_between(gap[1], gap[0], whole), bound_between(gap[0], gap[1], whole)]).collect();
             gaps.sort_by_cached_key(|[lower, _]| (constant(lower.constant) * 100.0) as u32);
             bounds.extend(gaps.into_iter().take(INNER_GAPS).flatten());
         }
@@ -131,35 +151,64 @@ fn is_size(term: &Term) -> bool {
     }
 }
 
-/// The plainest bound that admits `inside` and refuses the greater value `outside`.
-fn upper_bound(inside: Cell, outside: Cell, whole: bool) -> Bound {
-    let mut options = vec![Bound { op: BinaryOp::Less, constant: outside }];
-    let unit = 10f64.powf((outside - inside).log10().floor());
-    for step in [unit * 10.0, unit * 5.0, unit].into_iter().filter(|&step| !whole || step >= 1.0) {
-        let first = (inside / step).ceil();
-        let multiples = (0..10).rev().map(|count| as_decimal((first + f64::from(count)) * step) + 0.0);
-        options.extend(multiples.map(|constant| Bound { op: BinaryOp::LessOrEqual, constant }));
+/// The bounds that admit `inside` and refuse `outside`, the tightest first, each with its share of the prior.
+fn bounds_between(inside: Cell, outside: Cell, whole: bool) -> Vec<(Bound, f32)> {
+    if outside < inside {
+        let mirrored = |op| if op == BinaryOp::Less { BinaryOp::Greater } else { BinaryOp::GreaterOrEqual };
+        let mirror = |(Bound { op, constant }, share)| (Bound { op: mirrored(op), constant: 0.0 - constant }, share);
+        return bounds_between(-inside, -outside, whole).into_iter().map(mirror).collect();
     }
-    options.push(Bound { op: BinaryOp::LessOrEqual, constant: inside });
-    // People write the last value that is allowed, unless the first that is not is 0.
-    let price = |bound: &Bound| {
-        constant(bound.constant.abs()) + if bound.op == BinaryOp::Less && bound.constant != 0.0 { 1.2 } else { 0.0 }
+    let unit = 10f64.powf((outside - inside).log10().floor()).max(if whole { 1.0 } else { 1e-9 });
+    let multiples = (0..10).map(|count| as_decimal(((inside / unit).ceil() + f64::from(count)) * unit) + 0.0);
+    let allowed = std::iter::once(inside).chain(multiples.filter(|&constant| inside < constant && constant < outside));
+    let bounds = allowed
+        .map(|constant| Bound { op: BinaryOp::LessOrEqual, constant })
+        .chain([Bound { op: BinaryOp::Less, constant: outside }]);
+    // People write the last value that is allowed, unless the first that is not is 0. And they show both in examples.
+    let price = |Bound { op, constant: value }: Bound| {
+        constant(value.abs())
+            + total([(op == BinaryOp::Less && value != 0.0, FIRST_REFUSED), (value == inside, -SHOWN)])
     };
-    let separates =
-        |bound: &Bound| compare(inside, bound.op, bound.constant) && !compare(outside, bound.op, bound.constant);
-    options
-        .into_iter()
-        .filter(separates)
-        .min_by(|a, b| price(a).total_cmp(&price(b)))
-        .expect("`<= inside` separates them")
+    let weighted: Vec<(Bound, f32)> = bounds.map(|bound| (bound, (-2.0 * price(bound)).exp2())).collect();
+    let sum: f32 = weighted.iter().map(|option| option.1).sum();
+    weighted.into_iter().map(|(bound, weight)| (bound, weight / sum)).collect()
 }
 
-/// The plainest bound that admits `inside` and refuses the smaller value `outside`.
-fn lower_bound(outside: Cell, inside: Cell, whole: bool) -> Bound {
-    let Bound { op, constant } = upper_bound(-inside, -outside, whole);
-    Bound {
-        op: if op == BinaryOp::Less { BinaryOp::Greater } else { BinaryOp::GreaterOrEqual },
-        constant: -constant + 0.0,
+/// The likeliest bound between the two values, and of equally likely ones the weakest.
+fn bound_between(inside: Cell, outside: Cell, whole: bool) -> Bound {
+    bounds_between(inside, outside, whole)
+        .into_iter()
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .expect("`<= inside` separates them")
+        .0
+}
+
+impl Bound {
+    fn of(self, term: &Arc<Term>) -> Atom {
+        let scalar =
+            if self.constant.fract() == 0.0 { Scalar::Int(self.constant as i64) } else { Scalar::Real(self.constant) };
+        Atom::Compare(term.clone(), self.op, Arc::new(Term::Constant(scalar)))
+    }
+
+    fn admits(self, cell: Cell) -> bool {
+        compare(cell, self.op, self.constant)
+    }
+
+    /// Where else the bound could lie, between the nearest of the examples' `cells` on either side of it.
+    fn leeway(self, term: &Arc<Term>, cells: &[Cell], whole: bool) -> Option<Box<Leeway>> {
+        let nearest = |is_inside: bool| {
+            let side = cells.iter().copied().filter(|&cell| cell.is_finite() && self.admits(cell) == is_inside);
+            side.min_by(|a, b| (a - self.constant).abs().total_cmp(&(b - self.constant).abs()))
+        };
+        let (inside, outside) = (nearest(true)?, nearest(false)?);
+        (!whole || (inside - outside).abs() > 1.0).then_some(())?;
+        let options = bounds_between(inside, outside, whole);
+        let is_implied = |other: &Bound| self.admits(other.constant) || *other == self;
+        let ends = [options[0].0, options[options.len() - 1].0]
+            .into_iter()
+            .filter(|end| end.constant != self.constant && end.constant.abs() <= LARGEST_CONSTANT);
+        let chance = options.iter().filter(|option| is_implied(&option.0)).map(|option| option.1).sum();
+        Some(Box::new(Leeway { chance, ends: ends.map(|end| end.of(term)).collect() }))
     }
 }
 
@@ -171,11 +220,11 @@ mod tests {
 
     #[test]
     fn a_gap_gets_the_bound_that_a_person_would_write() {
-        assert_eq!(upper_bound(28.0, 29.0, true), Bound { op: LessOrEqual, constant: 28.0 });
-        assert_eq!(upper_bound(80.0, 150.0, true), Bound { op: LessOrEqual, constant: 100.0 });
-        assert_eq!(upper_bound(0.85, 1.2, false), Bound { op: LessOrEqual, constant: 1.0 });
-        assert_eq!(lower_bound(17.0, 18.0, true), Bound { op: GreaterOrEqual, constant: 18.0 });
-        assert_eq!(lower_bound(0.0, 500.0, true), Bound { op: Greater, constant: 0.0 });
-        assert_eq!(lower_bound(-5.0, 3.0, true), Bound { op: GreaterOrEqual, constant: 0.0 });
+        assert_eq!(bound_between(28.0, 29.0, true), Bound { op: LessOrEqual, constant: 28.0 });
+        assert_eq!(bound_between(80.0, 150.0, true), Bound { op: LessOrEqual, constant: 100.0 });
+        assert_eq!(bound_between(0.85, 1.2, false), Bound { op: LessOrEqual, constant: 1.0 });
+        assert_eq!(bound_between(18.0, 17.0, true), Bound { op: GreaterOrEqual, constant: 18.0 });
+        assert_eq!(bound_between(500.0, 0.0, true), Bound { op: Greater, constant: 0.0 });
+        assert_eq!(bound_between(3.0, -5.0, true), Bound { op: GreaterOrEqual, constant: 0.0 });
     }
 }

@@ -14,6 +14,9 @@ use crate::learn::search::column::{Cell, Column, bits};
 use crate::learn::search::term::{Atom, Term};
 use crate::ocl::BinaryOp::*;
 
+/// The longest list of which a rule may compare all pairs, which takes quadratic time or worse.
+const MOST_PAIRED: usize = 200;
+
 impl Grammar<'_> {
     /// Tests the elements of every collection of objects, and adds the filtered collections that are worth a term.
     pub(super) fn test_elements(&mut self, literals: &mut Literals) {
@@ -21,7 +24,7 @@ impl Grammar<'_> {
         while let Some(known) = self.terms.get(index) {
             index += 1;
             let Sort::Object(class) = known.sort else { continue };
-            if !known.column.is_many() || !self.affords(known.cost + FOR_ALL.get() + 2.0) {
+            if !known.column.is_many() || !self.affords(known.cost + FOR_ALL + 2.0) {
                 continue;
             }
             for filtered in self.test_collection(known, class, literals) {
@@ -35,9 +38,10 @@ impl Grammar<'_> {
     fn test_collection(&self, collection: &Known, class: ClassId, literals: &mut Literals) -> Vec<Known> {
         let (table, column) = (self.table.of_elements(&collection.column), &collection.column);
         let cells_before = |row: usize| row.checked_sub(1).map_or(0, |last| column.range(last).end);
-        let limit = (self.limit - collection.cost - FOR_ALL.get()).min(ELEMENT_LIMIT.get());
+        let limit = (self.limit - collection.cost - FOR_ALL).min(ELEMENT_LIMIT);
         let rows = (cells_before(self.valid_rows), cells_before(self.example_rows));
         let mut elements = Grammar::new(self.setting, &table, class, rows, limit, true);
+        elements.reached_by = collection.last().filter(|_| !matches!(*collection.term, Term::Closure(_)));
         let mut tests = Literals { found: Vec::new(), limit };
         elements.grow_paths();
         self.test_keys(collection, &elements, literals);
@@ -46,14 +50,17 @@ impl Grammar<'_> {
         elements.test_relations(&mut tests);
 
         let can_filter = matches!(*collection.term, Term::Extent(_)) || collection.term.own_feature().is_some();
+        // What holds for all that a container holds is a rule of their own class, if no other holds any.
+        let restates = collection.steps.iter().all(|step| self.vocabulary().metamodel[step.0].containment)
+            && rows.1 == self.vocabulary().population(class);
         let mut filtered = Vec::new();
         for test in &tests.found {
             let failing = Arc::new(Term::Failing(collection.term.clone(), test.test.clone()));
-            quantify(collection, &failing, test, literals);
-            let cost = collection.cost + SELECT.get() + test.condition;
+            quantify(collection, &failing, test, self.model_size(), restates, literals);
+            let cost = collection.cost + SELECT + test.condition;
             let is_cast =
                 matches!(&test.test.atom, Atom::Kind(term, _) if **term == Term::Subject) && test.test.negated;
-            if can_filter && !is_cast && test.condition <= FILTER_LIMIT.get() && self.affords(cost + 2.0) {
+            if can_filter && !is_cast && test.condition <= FILTER_LIMIT && self.affords(cost + 2.0) {
                 let column = column.filter(|_, cell| test.fails[cell]);
                 filtered.push(Known {
                     term: failing,
@@ -77,15 +84,19 @@ impl Grammar<'_> {
             }
         };
         let source = || collection.term.clone();
-        let is_set =
-            matches!(*collection.term, Term::Extent(_) | Term::Closure(_)) || collection.term.features().count() <= 1;
+        let is_set = matches!(*collection.term, Term::Extent(_) | Term::Closure(_)) || collection.steps.len() <= 1;
+        let has_few_pairs = is_set && (0..column.rows()).all(|row| column.range(row).len() <= MOST_PAIRED);
+        let is_owner = collection.steps.iter().all(|step| metamodel[step.0].containment);
         let keys = elements.terms.iter().filter(|key| !key.column.is_many() && key.sort != Sort::Flag);
         let keys: Vec<&Known> = keys.filter(|key| key.term.own_feature().is_some()).collect();
         for (position, &key) in keys.iter().enumerate() {
-            let cost = collection.cost + UNIQUE.get() + self.key_cost(key);
+            let cost = collection.cost
+                + UNIQUE
+                + self.key_cost(key)
+                + total([(!is_owner && !matches!(key.sort, Sort::Object(_)), FOREIGN_KEY)]);
             add(&|| Atom::Unique(source(), vec![key.term.clone()]), cost, &|range| self.is_unique(&[key], range));
-            for &first in keys[..position].iter().filter(|_| is_set) {
-                let cost = collection.cost + UNIQUE.get() + SECOND_KEY.get() + first.cost + key.cost;
+            for &first in keys[..position].iter().filter(|_| has_few_pairs) {
+                let cost = collection.cost + UNIQUE + SECOND_KEY + first.cost + key.cost;
                 add(&|| Atom::Unique(source(), vec![first.term.clone(), key.term.clone()]), cost, &|range| {
                     self.is_unique(&[first, key], range)
                 });
@@ -100,7 +111,7 @@ impl Grammar<'_> {
             .term
             .own_feature()
             .is_some_and(|feature| metamodel[feature].multiplicity.ordered && metamodel[feature].multiplicity.unique);
-        for (position, &key) in numbers.iter().enumerate().filter(|_| is_set) {
+        for (position, &key) in numbers.iter().enumerate().filter(|_| has_few_pairs) {
             for (op, surcharge) in
                 [(LessOrEqual, 0.0), (Less, 0.0), (GreaterOrEqual, 2.0), (Greater, 2.0)].into_iter().filter(|_| is_list)
             {
@@ -109,15 +120,15 @@ impl Grammar<'_> {
                 };
                 add(
                     &|| Atom::Sorted(source(), op, key.term.clone()),
-                    collection.cost + SORTED.get() + key.cost + surcharge,
+                    collection.cost + SORTED + key.cost + surcharge,
                     &is_sorted,
                 );
             }
             for &start in numbers[..position].iter().filter(|&&start| self.kinship(start, key) == Kinship::Related) {
-                for (op, surcharge) in [(LessOrEqual, 0.0), (Less, STRICT.get())] {
+                for (op, surcharge) in [(LessOrEqual, 0.0), (Less, STRICT)] {
                     let atom =
                         || Atom::Apart { elements: source(), start: start.term.clone(), op, end: key.term.clone() };
-                    let cost = collection.cost + APART.get() + start.cost + surcharge;
+                    let cost = collection.cost + APART + start.cost + surcharge;
                     add(&atom, cost, &|range| {
                         are_apart(&start.column.cells[range.clone()], op, &key.column.cells[range])
                     });
@@ -130,7 +141,7 @@ impl Grammar<'_> {
         let is_number = matches!(key.sort, Sort::Number { .. });
         match key.last() {
             Some(feature) if self.setting.names.is_key(feature) => key.cost.min(1.0),
-            _ => key.cost + PLAIN_KEY.get() + if is_number { NUMBER_KEY.get() } else { 0.0 },
+            _ => key.cost + PLAIN_KEY + if is_number { NUMBER_KEY } else { 0.0 },
         }
     }
 
@@ -150,24 +161,26 @@ impl Grammar<'_> {
 }
 
 /// Adds the tests of how many elements fail `test`: none, some, at most one, or exactly one.
-fn quantify(collection: &Known, failing: &Arc<Term>, test: &Literal, literals: &mut Literals) {
+fn quantify(
+    collection: &Known,
+    failing: &Arc<Term>,
+    test: &Literal,
+    counting: f32,
+    restates: bool,
+    literals: &mut Literals,
+) {
     let (some, several) = count_failures(&collection.column, &test.fails);
     let (count, defined) = (Arc::new(Term::Count(failing.clone())), &collection.column.defined);
     let atom = |op, bound| Atom::Compare(count.clone(), op, Term::integer(bound));
-    let (as_condition, selected) = (INVOLVED_CONDITION.get(), collection.cost + test.condition);
-    let (for_all, exists) = (collection.cost + FOR_ALL.get() + test.claim, selected + EXISTS.get());
+    let (as_condition, selected) = (INVOLVED_CONDITION, collection.cost + test.condition + counting / 2.0);
+    let (for_all, exists) = (collection.cost + FOR_ALL + test.claim, selected + EXISTS);
     literals.add_one(atom(GreaterOrEqual, 1), false, (exists, for_all + as_condition), defined ^ &some);
-    literals.add_one(
-        atom(Equal, 1),
-        false,
-        (selected + EXACTLY_ONE.get(), f32::INFINITY),
-        &(defined ^ &some) | &several,
-    );
-    literals.add_one(atom(LessOrEqual, 0), false, (for_all, exists), some);
+    literals.add_one(atom(Equal, 1), false, (selected + EXACTLY_ONE, f32::INFINITY), &(defined ^ &some) | &several);
+    literals.add_one(atom(LessOrEqual, 0), false, (for_all + total([(restates, RESTATED)]), exists), some);
     literals.add_one(
         atom(LessOrEqual, 1),
         false,
-        (selected + AT_MOST_ONE.get(), selected + AT_MOST_ONE.get() + as_condition),
+        (selected + AT_MOST_ONE, selected + AT_MOST_ONE + as_condition),
         several,
     );
 }

@@ -8,7 +8,7 @@ mod elements;
 mod names;
 mod relations;
 mod terms;
-pub mod text;
+mod text;
 mod values;
 
 use std::sync::Arc;
@@ -87,7 +87,7 @@ impl Costs {
 
     /// For an atom that people only ever assert.
     fn one_sided(cost: f32) -> Costs {
-        Costs { asserted: cost, negated: cost + cost::CONTRARY.get(), as_condition: cost::INVOLVED_CONDITION.get() }
+        Costs { asserted: cost, negated: cost + cost::CONTRARY, as_condition: cost::INVOLVED_CONDITION }
     }
 }
 
@@ -95,6 +95,8 @@ impl Costs {
 pub struct Setting<'a> {
     pub vocabulary: &'a Vocabulary<'a>,
     pub names: &'a Names,
+    /// The dearest test.
+    pub test_limit: f32,
     /// The most cells in one column. It keeps out the terms that take quadratic time.
     pub column_limit: usize,
     /// The most cells in all columns of a table.
@@ -114,6 +116,8 @@ struct Grammar<'a> {
     limit: f32,
     /// Whether the rows are elements of a collection, of which only plain things are said.
     is_nested: bool,
+    /// The feature that holds those elements.
+    reached_by: Option<FeatureId>,
     terms: Vec<Known>,
     fingerprints: FxHashSet<(Sort, u64)>,
     cells: usize,
@@ -133,7 +137,7 @@ pub fn literals(
     valid_rows: usize,
     example_rows: usize,
 ) -> Vec<Literal> {
-    let mut grammar = Grammar::new(setting, table, class, (valid_rows, example_rows), cost::TEST_LIMIT.get(), false);
+    let mut grammar = Grammar::new(setting, table, class, (valid_rows, example_rows), setting.test_limit, false);
     let mut literals = Literals { found: Vec::new(), limit: grammar.limit };
     grammar.grow_paths();
     grammar.test_elements(&mut literals);
@@ -161,6 +165,7 @@ impl<'a> Grammar<'a> {
             example_rows: rows.1,
             limit,
             is_nested,
+            reached_by: None,
             terms,
             fingerprints,
             cells: 0,
@@ -198,7 +203,12 @@ impl Literals {
 
     /// Adds an atom and its negation, given the rows on which it is false and those on which it is true.
     fn add(&mut self, atom: Atom, costs: Costs, is_false: FixedBitSet, is_true: FixedBitSet) {
-        self.add_one(atom.clone(), false, (costs.asserted, costs.negated + costs.as_condition), is_false);
+        self.add_one(
+            atom.clone(),
+            false,
+            (costs.asserted, costs.negated + costs.as_condition + cost::NEGATIVE_CONDITION),
+            is_false,
+        );
         self.add_one(atom, true, (costs.negated, costs.asserted + costs.as_condition), is_true);
     }
 
@@ -208,15 +218,13 @@ impl Literals {
         self.add(atom, costs, defined ^ &is_true, is_true);
     }
 
-    fn add_one(&mut self, atom: Atom, negated: bool, (claim, condition): (f32, f32), fails: FixedBitSet) {
+    fn add_one(&mut self, atom: Atom, negated: bool, costs: (f32, f32), fails: FixedBitSet) {
+        self.add_test(Test { atom, negated, leeway: None }, costs, fails);
+    }
+
+    fn add_test(&mut self, test: Test, (claim, condition): (f32, f32), fails: FixedBitSet) {
         if self.wants(claim.min(condition)) && !fails.is_clear() && !fails.is_full() {
-            self.found.push(Literal {
-                test: Arc::new(Test { atom, negated }),
-                fails,
-                claim,
-                condition,
-                idles_feature: false,
-            });
+            self.found.push(Literal { test: Arc::new(test), fails, claim, condition, idles_feature: false });
         }
     }
 }

@@ -5,6 +5,7 @@ use fixedbitset::FixedBitSet;
 use super::cost::*;
 use super::names::Kinship;
 use super::{Costs, Grammar, Known, Literals, Sort};
+use crate::ecore::FeatureId;
 use crate::learn::search::column::{Cell, bits, bits_of_pairs};
 use crate::learn::search::term::{Atom, Term};
 use crate::ocl::BinaryOp::{self, *};
@@ -25,9 +26,9 @@ impl Grammar<'_> {
     pub(super) fn test_relations(&self, literals: &mut Literals) {
         for (index, a) in self.terms.iter().enumerate() {
             for b in self.terms[..index].iter().filter(|b| self.are_comparable(a, b)) {
-                let subject = if *b.term == Term::Subject { SUBJECT.get() } else { 0.0 };
-                let cost = a.cost + b.cost + subject + RELATION.get();
-                if !literals.wants(cost - a.cost.min(b.cost)) {
+                let subject = if *b.term == Term::Subject { SUBJECT } else { 0.0 };
+                let cost = a.cost + b.cost + subject + RELATION;
+                if !literals.wants(cost - a.cost.min(b.cost).max(a.cost * f32::from(b.steps.is_empty()))) {
                     continue;
                 }
                 let cost = cost + self.strangeness(a, b) - self.refund(a, b);
@@ -62,26 +63,39 @@ impl Grammar<'_> {
         }
     }
 
-    /// What is saved because one path ends as the other does, or in a feature that the other suggests.
+    /// What is saved because one path starts or ends as the other does, or ends in a feature that the other suggests.
     pub(super) fn refund(&self, a: &Known, b: &Known) -> f32 {
-        let mut pairs = a.steps.iter().rev().zip(b.steps.iter().rev());
+        // `self.partner.partner = self` says that a reference is mutual.
+        if let ([first, second], []) = (&a.steps[..], &b.steps[..])
+            && first.0 == second.0
+        {
+            return second.1 - SAME_NAME;
+        }
         let saved = |(x, y): (&(_, f32), &(_, f32)), cost: f32| (x.1.min(y.1) - cost).max(0.0);
-        let last = match (pairs.next(), self.kinship(a, b)) {
-            (Some(pair), Kinship::Same) => saved(pair, SAME_NAME.get()),
-            (Some(pair), Kinship::Related) => saved(pair, RELATED_NAME.get()),
-            _ => return 0.0,
+        let shared = |pairs: &mut dyn Iterator<Item = (&(FeatureId, f32), &(FeatureId, f32))>| -> f32 {
+            pairs.take_while(|(x, y)| x.0 == y.0).map(|pair| saved(pair, SAME_NAME)).sum()
         };
-        last + pairs.take_while(|(x, y)| x.0 == y.0).map(|pair| saved(pair, SAME_NAME.get())).sum::<f32>()
+        let mut backward = a.steps.iter().rev().zip(b.steps.iter().rev());
+        let end = match (backward.next(), self.kinship(a, b)) {
+            (Some(pair), Kinship::Same) => saved(pair, SAME_NAME) + shared(&mut backward),
+            (Some(pair), Kinship::Related) => saved(pair, RELATED_NAME) + shared(&mut backward),
+            _ => 0.0,
+        };
+        end.max(shared(&mut a.steps.iter().zip(&b.steps)))
     }
 
     /// The surcharge for relating quantities that seem to measure different things.
     fn strangeness(&self, a: &Known, b: &Known) -> f32 {
         if matches!(a.sort, Sort::Object(_) | Sort::Choice(_)) {
             0.0
+        } else if is_count(a) && is_count(b) && self.kinship(a, b) != Kinship::Related {
+            TWO_SIZES
+        } else if a.sort == Sort::Text && self.kinship(a, b) != Kinship::Unrelated {
+            if a.column.is_many() || b.column.is_many() { INCLUDES_TEXT } else { EQUAL_TEXTS }
         } else if is_count(a) || is_count(b) {
-            SIZE_OPERAND.get()
+            SIZE_OPERAND
         } else if self.kinship(a, b) == Kinship::Unrelated && self.rank(a) <= 0 && self.rank(b) <= 0 {
-            UNRELATED_NAME.get()
+            UNRELATED_NAME
         } else {
             0.0
         }
@@ -97,25 +111,27 @@ impl Grammar<'_> {
 
     /// The four orders between two numbers, with what each costs.
     fn orders(&self, a: &Known, b: &Known, cost: f32) -> [(BinaryOp, f32); 4] {
-        let against = |is_against: bool| cost + ORDER.get() + if is_against { AGAINST_NAMES.get() } else { 0.0 };
+        let against = |is_against: bool| cost + ORDER + if is_against { AGAINST_NAMES } else { 0.0 };
         let (up, down) = (against(self.rank(a) > self.rank(b)), against(self.rank(a) < self.rank(b)));
-        [(LessOrEqual, up), (Less, up + STRICT.get()), (GreaterOrEqual, down), (Greater, down + STRICT.get())]
+        let is_limit = |known: &Known| self.rank(known).abs() == 2;
+        let strict = STRICT + total([(is_limit(a) != is_limit(b), STRICT_LIMIT)]);
+        [(LessOrEqual, up), (Less, up + strict), (GreaterOrEqual, down), (Greater, down + strict)]
     }
 
     fn relate_values(&self, a: &Known, b: &Known, cost: f32, literals: &mut Literals) {
         let (left, right) = (&a.column.cells, &b.column.cells);
         let atom = |op| Atom::Compare(a.term.clone(), op, b.term.clone());
-        let (equal, as_condition) = (bits_of_pairs(left, right, |a, b| a == b), INVOLVED_CONDITION.get());
+        let (equal, as_condition) = (bits_of_pairs(left, right, |a, b| a == b), INVOLVED_CONDITION);
         if let Sort::Number { .. } = a.sort {
             let (less, greater) = (bits_of_pairs(left, right, |a, b| a < b), bits_of_pairs(left, right, |a, b| a > b));
-            let (unequal, same) = (&less | &greater, cost + EQUAL_NUMBERS.get());
+            let (unequal, same) = (&less | &greater, cost + EQUAL_NUMBERS);
             let failures = [greater.clone(), &greater | &equal, less.clone(), &less | &equal];
             for ((op, cost), fails) in self.orders(a, b, cost).into_iter().zip(failures) {
                 literals.add_one(atom(op), false, (cost, cost + as_condition), fails);
             }
             literals.add(
                 atom(Equal),
-                Costs { asserted: same, negated: same + UNEQUAL_NUMBER.get(), as_condition },
+                Costs { asserted: same, negated: same + UNEQUAL_NUMBER, as_condition },
                 unequal,
                 equal,
             );
@@ -144,20 +160,26 @@ impl Grammar<'_> {
             }
         };
         if let Sort::Number { .. } = many.sort {
-            self.orders(many, one, cost + EACH.get()).into_iter().for_each(|(op, cost)| each(op, cost));
-            each(Equal, cost + EACH.get() + EQUAL_NUMBERS.get());
+            self.orders(many, one, cost + EACH).into_iter().for_each(|(op, cost)| each(op, cost));
+            each(Equal, cost + EACH + EQUAL_NUMBERS);
             return;
         }
-        each(Equal, cost + EACH.get());
-        if literals.wants(cost + INCLUDES.get()) && many.sort != Sort::Flag {
-            let costs = Costs::even(cost + INCLUDES.get(), INVOLVED_CONDITION.get());
+        // That a list holds only `self` is a roundabout way to call it empty.
+        if *one.term != Term::Subject || many.last().is_some_and(|last| !self.vocabulary().metamodel[last].is_many()) {
+            each(Equal, cost + EACH);
+        }
+        if literals.wants(cost + INCLUDES) && many.sort != Sort::Flag {
+            let mut costs = Costs::even(cost + INCLUDES, INVOLVED_CONDITION);
+            if matches!((&*many.term, &*one.term), (Term::Closure(_), Term::Subject)) {
+                costs.negated = many.cost - CLOSURE + ACYCLIC;
+            }
             let includes = rows(&|cells, value| cells.contains(&value));
             literals.add_within(Atom::Includes(many.term.clone(), one.term.clone()), costs, &defined, includes);
         }
     }
 
     fn relate_collections(&self, a: &Known, b: &Known, cost: f32, literals: &mut Literals) {
-        if !literals.wants(cost + SUBSET.get()) || matches!(a.sort, Sort::Number { .. } | Sort::Flag) {
+        if !literals.wants(cost + SUBSET) || matches!(a.sort, Sort::Number { .. } | Sort::Flag) {
             return;
         }
         let defined = &a.column.defined & &b.column.defined;
@@ -169,12 +191,12 @@ impl Grammar<'_> {
             b_has_all.set(row, left.is_empty() || shared > 0 && count_among(left, right) == left.len());
             disjoint.set(row, shared == 0);
         }
-        let (subset, a, b) = (Costs::one_sided(cost + SUBSET.get()), &a.term, &b.term);
+        let (subset, a, b) = (Costs::one_sided(cost + SUBSET), &a.term, &b.term);
         literals.add_within(Atom::IncludesAll(a.clone(), b.clone()), subset, &defined, a_has_all);
         literals.add_within(Atom::IncludesAll(b.clone(), a.clone()), subset, &defined, b_has_all);
         literals.add_within(
             Atom::ExcludesAll(a.clone(), b.clone()),
-            Costs::one_sided(cost + DISJOINT.get()),
+            Costs::one_sided(cost + DISJOINT),
             &defined,
             disjoint,
         );

@@ -29,7 +29,7 @@ impl Grammar<'_> {
         let mut pending = self.extensions(0);
         if !self.is_nested {
             let classes = self.vocabulary().extents(self.class);
-            let cost = EXTENT.get() + choice(classes.len());
+            let cost = EXTENT + choice(classes.len());
             let extent = |class| Pending {
                 term: Term::Extent(class),
                 source: 0,
@@ -53,7 +53,7 @@ impl Grammar<'_> {
     /// Adds each attribute of the elements of the collection at `source`.
     pub(super) fn grow_attributes(&mut self, source: usize) {
         for next in self.extensions(source) {
-            if !matches!(next.sort, Sort::Object(_)) && self.affords(next.cost + RELATION.get()) {
+            if !matches!(next.sort, Sort::Object(_)) && self.affords(next.cost + RELATION) {
                 self.evaluate(next);
             }
         }
@@ -95,17 +95,18 @@ impl Grammar<'_> {
             return found;
         }
         let subclasses = self.vocabulary().subclasses(class);
-        let cast = CAST.get() + choice(subclasses.len());
+        let cast = CAST + choice(subclasses.len());
         found.extend(subclasses.into_iter().map(|subclass| extension(Term::Cast(source(), subclass), subclass, cast)));
         if known
             .term
             .own_feature()
             .is_some_and(|feature| metamodel[feature].is_many() && metamodel[feature].multiplicity.ordered)
         {
-            found.extend([Term::First(source()), Term::Last(source())].map(|end| extension(end, class, END.get())));
+            found.push(extension(Term::First(source()), class, END));
+            found.push(extension(Term::Last(source()), class, END + LAST));
         }
         if self.can_repeat(known, class) {
-            found.push(extension(Term::Closure(source()), class, CLOSURE.get()));
+            found.push(extension(Term::Closure(source()), class, CLOSURE));
         }
         found
     }
@@ -124,7 +125,14 @@ impl Grammar<'_> {
             (features.clone().count(), features.clone().filter(|&f| metamodel[f].is_reference()).count());
         features.filter_map(move |feature| {
             let declared = &metamodel[feature];
-            let returns = known.last().is_some_and(|last| declared.opposite == Some(last));
+            let returns = known.last().or(self.reached_by).is_some_and(|last| declared.opposite == Some(last));
+            let is_inherited = index == 0
+                && !self.is_nested
+                && self.vocabulary().population(declared.owner) > self.vocabulary().population(class);
+            // Of the first or last element, people ask only what it is.
+            if declared.is_reference() && matches!(*known.term, Term::First(_) | Term::Last(_)) {
+                return None;
+            }
             if returns && !declared.is_many() && !matches!(*known.term, Term::Closure(_)) {
                 return None;
             }
@@ -132,11 +140,14 @@ impl Grammar<'_> {
             let chosen =
                 choice(all).min(2.0 + choice(if declared.is_reference() { references } else { all - references }));
             let surcharges = [
-                (known.last().is_some(), FURTHER_STEP.get()),
-                (known.column.is_many() && declared.is_reference(), FAN_OUT.get()),
-                (returns, RETURN.get()),
+                (known.last().is_some(), FURTHER_STEP),
+                (known.column.is_many() && declared.is_reference(), FAN_OUT),
+                (known.column.is_many() && declared.is_many(), LIST_OF_LISTS),
+                (known.steps.len() >= 2, THIRD_STEP),
+                (returns, RETURN),
+                (is_inherited && !declared.is_reference(), INHERITED_ATTRIBUTE),
             ];
-            let (cost, mut steps) = (chosen + total(surcharges), known.steps.clone());
+            let (cost, mut steps) = (chosen.max(LEAST_STEP) + total(surcharges), known.steps.clone());
             steps.push((feature, cost));
             let (term, sort) = (Term::Step(known.term.clone(), feature), self.sort_of(feature));
             Some(Pending { term, source: index, sort, cost: known.cost + cost, steps })
@@ -193,11 +204,16 @@ impl Grammar<'_> {
         }
     }
 
+    /// What counting costs more in this class.
+    pub(super) fn model_size(&self) -> f32 {
+        total([(!self.is_nested && self.vocabulary().is_root(self.class), MODEL_SIZE)])
+    }
+
     fn measures(&self, known: &Known) -> Vec<Known> {
         let (column, whole) = (&known.column, Sort::Number { whole: true });
         let mut found = Vec::new();
         let mut add = |term: fn(Arc<Term>) -> Term, sort, cost: f32, measure: &dyn Fn() -> Column| {
-            if self.affords(known.cost + cost + BOUND.get()) {
+            if self.affords(known.cost + cost + BOUND) {
                 found.push(Known {
                     term: Arc::new(term(known.term.clone())),
                     column: measure(),
@@ -210,15 +226,17 @@ impl Grammar<'_> {
         let is_own = known.term.own_feature().is_some();
         if column.is_many() {
             if is_own || matches!(known.sort, Sort::Object(_)) {
-                add(Term::Count, whole, COUNT.get(), &|| column.measure(|row| column.range(row).len() as Cell));
+                add(Term::Count, whole, COUNT + self.model_size(), &|| {
+                    column.measure(|row| column.range(row).len() as Cell)
+                });
             }
             if !is_own && !self.is_nested && matches!(*known.term, Term::Step(..)) {
-                add(Term::CountDistinct, whole, COUNT_DISTINCT.get(), &|| {
+                add(Term::CountDistinct, whole, COUNT_DISTINCT, &|| {
                     column.measure(|row| distinct(column.row(row)) as Cell)
                 });
             }
             if let Sort::Number { .. } = known.sort {
-                add(Term::Sum, known.sort, SUM.get(), &|| {
+                add(Term::Sum, known.sort, SUM + self.model_size(), &|| {
                     column.measure(|row| as_decimal(column.row(row).iter().sum::<Cell>() + 0.0))
                 });
             }
@@ -226,7 +244,7 @@ impl Grammar<'_> {
             let length = |row: usize, cells: &[Cell]| {
                 Some(text(self.table.models[row], *cells.first()?).encode_utf16().count() as Cell)
             };
-            add(Term::Length, whole, LENGTH.get(), &|| column.pick(length));
+            add(Term::Length, whole, LENGTH, &|| column.pick(length));
         }
         found
     }
@@ -245,15 +263,16 @@ impl Grammar<'_> {
             cost: known.cost,
             steps: known.steps.clone(),
         };
-        let counts: Vec<Known> = own().filter(can_be_counted).map(count).collect();
+        let is_used_when_valid = |count: &Known| count.column.cells[..self.valid_rows].iter().any(|&cell| cell > 0.0);
+        let counts: Vec<Known> = own().filter(can_be_counted).map(count).filter(is_used_when_valid).collect();
         let (counts, numbers): (Vec<&Known>, Vec<&Known>) =
             (counts.iter().collect(), own().filter(is_number).collect());
         let mut found = Vec::new();
         for (operands, op, cost) in [
-            (&counts, BinaryOp::Add, ADD.get()),
-            (&numbers, BinaryOp::Add, ADD.get()),
-            (&numbers, BinaryOp::Subtract, SUBTRACT.get()),
-            (&numbers, BinaryOp::Multiply, MULTIPLY.get()),
+            (&counts, BinaryOp::Add, ADD),
+            (&numbers, BinaryOp::Add, ADD),
+            (&numbers, BinaryOp::Subtract, SUBTRACT),
+            (&numbers, BinaryOp::Multiply, MULTIPLY),
         ] {
             for (position, &later) in operands.iter().enumerate() {
                 found.extend(
@@ -269,7 +288,7 @@ impl Grammar<'_> {
         let cost = cost + earlier.cost + later.cost - self.refund(earlier, later);
         // Of two features, the one declared later is usually the greater: `end - start`.
         let (a, b) = if op == BinaryOp::Subtract { (later, earlier) } else { (earlier, later) };
-        self.affords(cost + BOUND.get()).then(|| Known {
+        self.affords(cost + BOUND).then(|| Known {
             term: Arc::new(Term::Arithmetic(a.term.clone(), op, b.term.clone())),
             column: a.column.combine(&b.column, |a, b| match op {
                 BinaryOp::Add => a + b,

@@ -5,17 +5,14 @@ use std::sync::Arc;
 
 use super::{Costs, Grammar, Known, Literals};
 use crate::learn::search::column::{bits, text};
-use crate::learn::search::knob::knobs;
 use crate::learn::search::term::Atom;
 
-knobs! {
-    NOT_EMPTY = 1.5;
-    LETTER_CASE = 5.0;
-    CHARACTER_SET = 6.0;
-    AFFIX = 5.0;
-    SHAPE = 5.5;
-    LITERAL = 6.0;
-}
+const NOT_EMPTY: f32 = 1.5;
+const LETTER_CASE: f32 = 5.0;
+const CHARACTER_SET: f32 = 6.0;
+const AFFIX: f32 = 4.3;
+const SHAPE: f32 = 5.5;
+const LITERAL: f32 = 6.0;
 
 /// How many strings of the valid examples are read for suggestions.
 const STRINGS_READ: usize = 2000;
@@ -46,6 +43,7 @@ enum Characters {
     Letter,
     LetterOrDigit,
     WordStart,
+    UpperWord,
     Word,
     /// Anything but a line break.
     Any,
@@ -87,6 +85,7 @@ impl Characters {
             Characters::Letter => c.is_ascii_alphabetic(),
             Characters::LetterOrDigit => c.is_ascii_alphanumeric(),
             Characters::WordStart => c.is_ascii_alphabetic() || c == '_',
+            Characters::UpperWord => c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_',
             Characters::Word => c.is_ascii_alphanumeric() || c == '_',
             Characters::Any => !matches!(c, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}'),
             Characters::Just(only) => c == only,
@@ -147,6 +146,7 @@ impl Pattern {
                 Characters::LetterOrDigit => "[A-Za-z0-9]".into(),
                 Characters::WordStart => "[A-Za-z_]".into(),
                 Characters::Word => "[A-Za-z0-9_]".into(),
+                Characters::UpperWord => "[A-Z0-9_]".into(),
                 Characters::Any => ".".into(),
                 Characters::Just(c) if r"\^$.|?*+()[]{}".contains(c) => format!("\\{c}"),
                 Characters::Just(c) => c.to_string(),
@@ -170,15 +170,16 @@ fn conventions() -> Vec<Suggestion> {
     let pattern = |first, rest| TextTest::Matches(Pattern(vec![(first, Repeat::Exactly(1)), (rest, Repeat::Any)]));
     let only = |characters| TextTest::Matches(Pattern(vec![(characters, Repeat::Some)]));
     vec![
-        (pattern(Upper, Any), false, LETTER_CASE.get()),
-        (pattern(Lower, Any), false, LETTER_CASE.get() + 0.5),
-        (TextTest::IsLowerCase, false, LETTER_CASE.get()),
-        (TextTest::IsUpperCase, false, LETTER_CASE.get()),
-        (TextTest::Contains(' '), true, LETTER_CASE.get()),
-        (pattern(WordStart, Word), false, CHARACTER_SET.get()),
-        (only(Digit), false, CHARACTER_SET.get()),
-        (only(Letter), false, CHARACTER_SET.get() + 1.0),
-        (only(LetterOrDigit), false, CHARACTER_SET.get() + 1.0),
+        (pattern(Upper, Any), false, LETTER_CASE),
+        (pattern(Lower, Any), false, LETTER_CASE + 0.5),
+        (TextTest::IsLowerCase, false, LETTER_CASE),
+        (TextTest::IsUpperCase, false, LETTER_CASE),
+        (TextTest::Contains(' '), true, LETTER_CASE),
+        (pattern(WordStart, Word), false, CHARACTER_SET),
+        (pattern(Upper, UpperWord), false, LETTER_CASE - 0.2),
+        (only(Digit), false, CHARACTER_SET),
+        (only(Letter), false, CHARACTER_SET + 1.0),
+        (only(LetterOrDigit), false, CHARACTER_SET + 1.0),
     ]
 }
 
@@ -186,22 +187,28 @@ fn conventions() -> Vec<Suggestion> {
 fn suggestions(texts: &[&str], repeated: bool) -> Vec<Suggestion> {
     let mut found = Vec::new();
     if repeated && texts.len() <= MOST_LITERALS {
-        found.extend(texts.iter().map(|&text| (TextTest::Equals(text.into()), false, LITERAL.get())));
+        found.extend(texts.iter().map(|&text| (TextTest::Equals(text.into()), false, LITERAL)));
     }
     if texts.len() < 2 {
         return found;
     }
     if let Some(shape) = Pattern::shared_by(texts) {
         let runs = 0.3 * shape.0.len() as f32;
-        found.extend([shape.loosened(), shape].map(|pattern| (TextTest::Matches(pattern), false, SHAPE.get() + runs)));
+        found.extend([shape.loosened(), shape].map(|pattern| (TextTest::Matches(pattern), false, SHAPE + runs)));
     }
     let shared = |c: &char| c.is_ascii_punctuation() && texts.iter().all(|text| text.contains(*c));
-    found.extend(texts[0].chars().filter(shared).take(2).map(|c| (TextTest::Contains(c), false, AFFIX.get() + 0.5)));
+    found.extend(texts[0].chars().filter(shared).take(2).map(|c| (TextTest::Contains(c), false, AFFIX + 0.5)));
+    // The texts are sorted, so what the first and the last share, all do.
+    let shared = texts[0].chars().zip(texts[texts.len() - 1].chars()).take_while(|(a, b)| a == b).map(|pair| pair.0);
+    let prefix: String = shared.take_while(|c| !c.is_ascii_digit()).collect();
+    found.extend(
+        (!prefix.is_empty() && texts.len() >= 4).then(|| (TextTest::StartsWith(prefix.into()), false, AFFIX + 0.1)),
+    );
     for (affix, is_universal) in common_affixes(texts, first_token) {
-        found.push((TextTest::StartsWith(affix.into()), false, AFFIX.get() + if is_universal { 0.0 } else { 2.0 }));
+        found.push((TextTest::StartsWith(affix.into()), false, AFFIX + if is_universal { 0.0 } else { 2.0 }));
     }
     for (affix, is_universal) in common_affixes(texts, last_token) {
-        found.push((TextTest::EndsWith(affix.into()), false, AFFIX.get() + if is_universal { 0.5 } else { 2.5 }));
+        found.push((TextTest::EndsWith(affix.into()), false, AFFIX + if is_universal { 0.5 } else { 2.5 }));
     }
     found
 }
@@ -246,8 +253,8 @@ impl Grammar<'_> {
     pub(super) fn test_text(&self, known: &Known, literals: &mut Literals) {
         let column = &known.column;
         let text_in = |row: usize| column.row(row).first().map(|&cell| text(self.table.models[row], cell));
-        let mut tests = vec![(TextTest::Equals("".into()), true, NOT_EMPTY.get())];
-        if known.term.own_feature().is_some() && literals.wants(known.cost + LETTER_CASE.get().min(AFFIX.get())) {
+        let mut tests = vec![(TextTest::Equals("".into()), true, NOT_EMPTY)];
+        if known.term.own_feature().is_some() && literals.wants(known.cost + LETTER_CASE.min(AFFIX)) {
             let spread = (0..self.valid_rows).step_by(self.valid_rows.div_ceil(STRINGS_READ).max(1));
             let mut texts: Vec<&str> = spread.filter_map(text_in).filter(|text| !text.is_empty()).collect();
             let uses = texts.len();

@@ -27,7 +27,7 @@ impl Grammar<'_> {
                     let [is_false, is_true] = [0.0, 1.0].map(|value| known.column.matching(|cell| cell == value));
                     literals.add(
                         Atom::Flag(known.term.clone()),
-                        Costs::even(known.cost + FLAG.get(), 0.0),
+                        Costs::even(known.cost + FLAG, 0.0),
                         is_false,
                         is_true,
                     );
@@ -50,6 +50,9 @@ impl Grammar<'_> {
             }
             (_, Atom::Defined(term)) => (term, negated),
             (_, Atom::Flag(term)) => (term, true),
+            (_, Atom::Compare(term, BinaryOp::Less | BinaryOp::LessOrEqual, bound)) => {
+                (term, *bound == Term::integer(0))
+            }
             (_, Atom::Compare(term, op, _)) => {
                 (term, *op == BinaryOp::Equal && (!negated || matches!(known.sort, Sort::Choice(_))))
             }
@@ -62,13 +65,15 @@ impl Grammar<'_> {
     }
 
     fn test_presence(&self, known: &Known, literals: &mut Literals) {
-        let cost = known.cost + DEFINED.get();
+        let cost = known.cost + DEFINED;
         if matches!(*known.term, Term::Step(_, feature) if self.vocabulary().is_nullable(feature))
             && literals.wants(cost)
         {
+            let negated = cost + total([(!matches!(known.sort, Sort::Object(_)), UNSET_ATTRIBUTE)]);
+            let costs = Costs { negated, ..Costs::even(cost, 0.0) };
             literals.add_within(
                 Atom::Defined(known.term.clone()),
-                Costs::even(cost, 0.0),
+                costs,
                 &known.column.defined,
                 known.column.present(),
             );
@@ -77,7 +82,7 @@ impl Grammar<'_> {
 
     fn test_kind(&self, known: &Known, class: ClassId, literals: &mut Literals) {
         let (subclasses, column) = (self.vocabulary().subclasses(class), &known.column);
-        let cost = known.cost + KIND.get() + choice(subclasses.len());
+        let cost = known.cost + KIND + choice(subclasses.len());
         if !literals.wants(cost) || subclasses.is_empty() || matches!(*known.term, Term::Cast(..)) {
             return;
         }
@@ -90,16 +95,19 @@ impl Grammar<'_> {
             let atom = Atom::Kind(known.term.clone(), subclass);
             if *known.term == Term::Subject && !self.is_nested {
                 // "If self is of a subclass" is a rule of that subclass, which leaves "unless it is".
-                literals.add_one(atom, false, (f32::INFINITY, cost + OWN_KIND.get()), &present ^ &is_kind);
+                literals.add_one(atom, false, (f32::INFINITY, cost + OWN_KIND), &present ^ &is_kind);
             } else {
-                literals.add_within(atom, Costs::even(cost, 0.0), &present, is_kind);
+                let is_end = matches!(*known.term, Term::First(_) | Term::Last(_));
+                // Where two tests fail on the same rows, what an object is reads better than what it is not.
+                let costs = Costs { negated: cost + if is_end { NEGATIVE_END } else { 0.3 }, ..Costs::even(cost, 0.0) };
+                literals.add_within(atom, costs, &present, is_kind);
             }
         }
     }
 
     fn test_choice(&self, known: &Known, enumeration: DataTypeId, literals: &mut Literals) {
         let options = &self.vocabulary().metamodel[enumeration].literals;
-        let cost = known.cost + CHOICE.get() + choice(options.len());
+        let cost = known.cost + CHOICE + choice(options.len());
         if !literals.wants(cost) {
             return;
         }
@@ -124,14 +132,14 @@ impl Grammar<'_> {
             let atom = Atom::Unique(known.term.clone(), vec![Arc::new(Term::Subject)]);
             add(
                 atom,
-                Costs::one_sided(known.cost + UNIQUE.get() + PLAIN_KEY.get()),
+                Costs::one_sided(known.cost + UNIQUE + PLAIN_KEY),
                 rows(&|cells| super::terms::distinct(cells) == cells.len()),
             );
         }
         match known.sort {
             Sort::Number { .. } => {
                 for op in [BinaryOp::Greater, BinaryOp::GreaterOrEqual] {
-                    let costs = Costs::one_sided(known.cost + EACH.get() + BOUND.get() + constant(0.0));
+                    let costs = Costs::one_sided(known.cost + EACH + BOUND + constant(0.0));
                     let holds = |&cell: &Cell| super::relations::compare(cell, op, 0.0);
                     add(
                         Atom::Each(known.term.clone(), op, Term::integer(0)),
@@ -144,7 +152,7 @@ impl Grammar<'_> {
                 let options = &metamodel[enumeration].literals;
                 for &option in options {
                     let atom = Atom::Includes(known.term.clone(), Arc::new(Term::Constant(Scalar::Literal(option))));
-                    let costs = Costs::even(known.cost + INCLUDES.get() + CHOICE.get() + choice(options.len()), 0.0);
+                    let costs = Costs::even(known.cost + INCLUDES + CHOICE + choice(options.len()), 0.0);
                     add(atom, costs, rows(&|cells| cells.contains(&option.0.into())));
                 }
             }

@@ -1,0 +1,157 @@
+//! Gathering what the score needs to know: the candidates, and the examples and probes that each rejects.
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::candidate::Candidate;
+use super::probes::{self, Probe, Watcher};
+use super::shortlist::{Shortlist, shortlist};
+use super::vocabulary::Vocabulary;
+use super::{bases, wording};
+use crate::ecore::ClassId;
+use crate::generate::{Editor, Pool};
+use crate::learn::conclude::Survey;
+use crate::learn::{Options, Problem};
+use crate::model::Model;
+use crate::project::Label;
+
+/// Each has a bit in a candidate's mask.
+const SCRAMBLED_MODELS: usize = 48;
+/// How many edits are tried, and how many where so many invalid examples point at the rules that less rests on them.
+const ATTEMPTS: usize = 4000;
+const ATTEMPTS_WHEN_WITNESSED: usize = 2500;
+const MANY_INVALID: usize = 15;
+/// A large corpus or metamodel gets that many again for each so many bases or candidates.
+const BASES_A_ROUND: usize = 64;
+const CANDIDATES_A_ROUND: usize = 600;
+
+/// The examples that the search works on: the valid ones, then the invalid ones that still need a reason.
+pub struct Sample<'a> {
+    pub models: Vec<&'a Model>,
+    pub valid: usize,
+    pub families: Vec<Family>,
+    /// How many may be misfiled.
+    pub tolerance: usize,
+}
+
+/// An example's near-copies, itself included.
+#[derive(Clone, Copy, Debug)]
+pub struct Family {
+    pub id: usize,
+    pub size: usize,
+    pub has_valid: bool,
+}
+
+/// What a probed model stands for.
+#[derive(Clone, Copy)]
+pub struct Standing {
+    pub example: usize,
+    /// How many examples.
+    pub weight: f32,
+    pub sites: usize,
+}
+
+/// An example is named by its index in the [`Sample`].
+pub struct Evidence {
+    pub candidates: Vec<Candidate>,
+    /// Those that an existing rule rejects name an index beyond the candidates.
+    pub probes: Vec<Probe>,
+    pub bases: Vec<Standing>,
+    pub valid: usize,
+    pub families: Vec<Family>,
+    pub tolerance: usize,
+    pub flukes: f32,
+    pub cut_short: Vec<ClassId>,
+}
+
+impl<'a> Sample<'a> {
+    pub fn new(problem: &Problem<'a>, survey: &Survey, tolerance: usize) -> Sample<'a> {
+        let is_open = |&(example, _): &(usize, _)| {
+            survey.already_explained.binary_search_by_key(&example, |known| known.example).is_err()
+        };
+        let valid = problem.labelled(Label::Valid).count();
+        let (examples, models): (Vec<usize>, _) =
+            problem.labelled(Label::Valid).chain(problem.labelled(Label::Invalid).filter(is_open)).unzip();
+        let ids = examples.iter().map(|&example| survey.likeness.family[example]);
+        let mut families = FxHashMap::<usize, Family>::default();
+        for (position, id) in ids.clone().enumerate() {
+            families.entry(id).or_insert(Family { id, size: 0, has_valid: position < valid }).size += 1;
+        }
+        Sample { models, valid, families: ids.map(|id| families[&id]).collect(), tolerance }
+    }
+
+    pub fn objects(&self) -> usize {
+        self.models.iter().map(|model| model.object_count()).sum()
+    }
+}
+
+impl Evidence {
+    /// Enumerates the rules whose tests cost at most `test_limit`, and probes the best of them.
+    pub fn gather(
+        problem: &Problem,
+        sample: &Sample,
+        vocabulary: &Vocabulary,
+        test_limit: f32,
+        options: &Options,
+    ) -> Evidence {
+        let environment = problem.environment;
+        let editor = Editor::new(environment.metamodel().clone(), Pool::new(sample.models.iter().copied())).lenient();
+        let mut rng = ChaCha8Rng::seed_from_u64(options.seed);
+        let mut bases = bases::choose(sample, &editor, &mut rng);
+        let spread = (0..SCRAMBLED_MODELS).filter_map(|index| bases.get(index * bases.len() / SCRAMBLED_MODELS));
+        let scrambled: Vec<Model> = spread.map(|base| bases::scramble(base, &editor, &mut rng)).collect();
+
+        options.stage("enumerating rules");
+        let Shortlist { mut candidates, flukes, cut_short } =
+            shortlist(sample, vocabulary, &scrambled, test_limit, options.deadline);
+
+        options.stage("probing the examples");
+        let watcher = |candidate: &Candidate| {
+            Watcher::new(environment, candidate.clause.class, &wording::word(vocabulary, &candidate.clause))
+        };
+        let mut watchers: Vec<Watcher> = candidates.par_iter().map(watcher).collect();
+        watchers.extend(problem.background.iter().map(|rule| Watcher::new(environment, rule.context, &rule.body)));
+        let attempts =
+            if sample.models.len() - sample.valid > MANY_INVALID { ATTEMPTS_WHEN_WITNESSED } else { ATTEMPTS };
+        let rounds = bases.len().div_ceil(BASES_A_ROUND).max(candidates.len().div_ceil(CANDIDATES_A_ROUND));
+        let probes = probes::run(&mut bases, &editor, &watchers, attempts * rounds, options.seed);
+        for (probe, index) in probes.iter().zip(0..) {
+            for &rule in &probe.rejected_by {
+                if let Some(candidate) = candidates.get_mut(rule as usize) {
+                    candidate.probes.push(index);
+                }
+            }
+        }
+        let bases = bases
+            .iter()
+            .map(|base| Standing { example: base.example, weight: base.weight, sites: base.sites.len() })
+            .collect();
+        Evidence {
+            candidates,
+            probes,
+            bases,
+            valid: sample.valid,
+            families: sample.families.clone(),
+            tolerance: sample.tolerance,
+            flukes,
+            cut_short,
+        }
+    }
+
+    /// The family of each invalid example.
+    pub fn invalid(&self) -> &[Family] {
+        &self.families[self.valid..]
+    }
+
+    /// The share of the invalid examples that are near-copies of another example.
+    pub fn share_of_copies(&self) -> f32 {
+        self.invalid().iter().filter(|family| family.size > 1).count() as f32 / self.invalid().len().max(1) as f32
+    }
+
+    /// Whether the probe is an edit of a valid example.
+    pub fn is_from_valid(&self, probe: u32) -> bool {
+        self.bases[self.probes[probe as usize].base as usize].example < self.valid
+    }
+}
