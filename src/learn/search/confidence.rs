@@ -5,11 +5,11 @@ use super::choice::Choice;
 use super::select::fill;
 
 /// Scores are divided by this before they are taken as odds, since the score is itself only a model.
-const TEMPERATURE: f32 = 0.62;
+const TEMPERATURE: f32 = 1.0;
 /// The least confidence of a rule that is written.
 const THRESHOLD: f32 = 0.58;
 /// The odds, in bits, that something outside the shortlist is the real reason, beyond those of no reason at all.
-const UNKNOWN: f32 = 0.79;
+const UNKNOWN: f32 = 0.82;
 
 /// The greatest confidence in a rule with few witnesses, on a class that no valid example has.
 const NEVER_SEEN_TO_HOLD: f32 = 0.4;

@@ -18,9 +18,10 @@ use crate::model::Model;
 use crate::project::Label;
 
 /// Each has a bit in a candidate's mask.
-const SCRAMBLED_MODELS: usize = 48;
-/// How many edits are tried, and how many where so many invalid examples point at the rules that less rests on them.
-const ATTEMPTS: usize = 4000;
+const SCRAMBLED_MODELS: usize = 64;
+/// How many edits are tried: with no invalid example, with few, and with so many that little rests on the edits.
+const ATTEMPTS_ALONE: usize = 12_000;
+const ATTEMPTS: usize = 7000;
 const ATTEMPTS_WHEN_WITNESSED: usize = 2500;
 const MANY_INVALID: usize = 15;
 /// A large corpus or metamodel gets that many again for each so many bases or candidates.
@@ -113,8 +114,11 @@ impl Evidence {
         };
         let mut watchers: Vec<Watcher> = candidates.par_iter().map(watcher).collect();
         watchers.extend(problem.background.iter().map(|rule| Watcher::new(environment, rule.context, &rule.body)));
-        let attempts =
-            if sample.models.len() - sample.valid > MANY_INVALID { ATTEMPTS_WHEN_WITNESSED } else { ATTEMPTS };
+        let attempts = match sample.models.len() - sample.valid {
+            0 => ATTEMPTS_ALONE,
+            1..=MANY_INVALID => ATTEMPTS,
+            _ => ATTEMPTS_WHEN_WITNESSED,
+        };
         let rounds = bases.len().div_ceil(BASES_A_ROUND).max(candidates.len().div_ceil(CANDIDATES_A_ROUND));
         let probes = probes::run(&mut bases, &editor, &watchers, attempts * rounds, options.seed);
         for (probe, index) in probes.iter().zip(0..) {

@@ -9,42 +9,42 @@ use super::significance::overlapping;
 use super::support::probe_worths;
 
 /// What it is worth to explain an invalid example.
-const EXPLAINED: f32 = 12.59;
+const EXPLAINED: f32 = 12.5;
 /// More for a near-copy of another example, since few rules could tell the two apart by chance.
-const EXPLAINED_COPY: f32 = 4.05;
+const EXPLAINED_COPY: f32 = 3.76;
 /// Less for any other, for each doubling of the flukes that the valid examples show.
-const FLUKES: f32 = 3.02;
+const FLUKES: f32 = 2.83;
 /// The weight of the cost of saying which examples break several rules.
-const REPEATS: f32 = 3.33;
+const REPEATS: f32 = 4.05;
 /// What it costs to call an example misfiled, where one or two may be.
-const MISFILED: f32 = 5.89;
+const MISFILED: f32 = 4.74;
 
 /// A rule's price is this, plus its cost times `COST`.
-const RULE: f32 = -2.77;
-const COST: f32 = 1.1;
+const RULE: f32 = -3.64;
+const COST: f32 = 1.16;
 /// Cost above `STEEP_FROM` counts again, times this: dear rules are many, and nearly all of them flukes.
-const STEEP: f32 = 0.29;
-const STEEP_FROM: f32 = 10.02;
+const STEEP: f32 = 0.37;
+const STEEP_FROM: f32 = 10.46;
 /// A rule on a subclass that would hold on its superclass too.
-const NARROW: f32 = 4.99;
+const NARROW: f32 = 5.79;
 /// A rule that no invalid example breaks, and the same where there are no invalid examples.
-const UNWITNESSED: f32 = 4.4;
-const UNWITNESSED_ALONE: f32 = 0.36;
+const UNWITNESSED: f32 = 3.5;
+const UNWITNESSED_ALONE: f32 = 0.29;
 /// More for such a rule, times its cost, and where the invalid examples were made on purpose.
-const UNWITNESSED_COST: f32 = 0.59;
-const UNWITNESSED_COPY: f32 = 1.92;
+const UNWITNESSED_COST: f32 = 0.55;
+const UNWITNESSED_COPY: f32 = 1.98;
 /// For each doubling of the edits that a witnessed rule rejects: people write rules that forbid something.
-const BITE: f32 = 0.84;
+const BITE: f32 = 1.26;
 /// An example in which several objects break the rule.
-const CULPRITS: f32 = 2.0;
+const CULPRITS: f32 = 1.81;
 /// Each near-copy after the first that one rule explains: people make about one for each rule.
-const SHARED_COPY: f32 = 4.74;
+const SHARED_COPY: f32 = 3.87;
 /// For a size bound that explains a near-copy, for each doubling of its class's share of the list's owners. A changed
 /// link has two ends, and the commoner one is likelier to have been hit by chance.
-const COMMON: f32 = 3.23;
-const COMMON_FROM: f32 = 2.49;
+const COMMON: f32 = 3.18;
+const COMMON_FROM: f32 = 2.43;
 /// Each example that a rule rejects although it has another reason, beyond two for each that has none.
-const INCIDENTAL: f32 = 6.18;
+const INCIDENTAL: f32 = 4.6;
 /// The weight of repeats where the examples are known to have several faults, and what a rule that shows it then gains.
 const REPEATS_EXPECTED: f32 = 0.5;
 const STANDS_ALONE: f32 = 30.0;

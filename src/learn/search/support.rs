@@ -10,29 +10,29 @@ use super::probes::Probe;
 use crate::generate::Edit;
 
 /// What a site is worth, in bits, of which a rule rejects every edit.
-const SITE: f32 = 1.78;
+const SITE: f32 = 2.07;
 /// A link has two ends.
-const LINK: f32 = 1.26;
+const LINK: f32 = 1.12;
 /// Most links that could be added are missing for no reason.
-const ROOM: f32 = 0.2;
+const ROOM: f32 = 0.39;
 /// A failure that reads many slots can be brought about at each, and is still one. Its probes are divided by this
 /// power of their number.
-const SLOTS: f32 = 0.41;
+const SLOTS: f32 = 0.56;
 /// Beyond this many sites in one model, more count ever less: its objects follow the same habits.
-const SITES_IN_A_MODEL: f32 = 2.94;
+const SITES_IN_A_MODEL: f32 = 2.93;
 /// Beyond this many bits for one rule, more count ever less.
-const BITS_IN_ALL: f32 = 46.76;
+const BITS_IN_ALL: f32 = 35.74;
 /// For each doubling of the edits to a value that no example has.
-const NUDGE: f32 = 0.6;
+const NUDGE: f32 = 0.61;
 /// What an invalid example says for the rules that it keeps, where a valid one says 1.
-const INVALID: f32 = 0.42;
+const INVALID: f32 = 0.36;
 /// A model with fewer sites counts as a part of one.
-const FULL_MODEL: f32 = 17.2;
+const FULL_MODEL: f32 = 11.52;
 /// Fewer different models than this share more by accident than their number suggests.
-const FEW: f32 = 15.02;
+const FEW: f32 = 13.44;
 /// Beyond this many, the whole counts as this power of their number.
 const AMPLE: f32 = 20.0;
-const AMPLE_POWER: f32 = 0.3;
+const AMPLE_POWER: f32 = 0.59;
 
 /// How many different models of full size the examples amount to. A family of near-copies counts once.
 pub fn variety(evidence: &Evidence) -> f32 {
