@@ -217,6 +217,13 @@ impl Mover<'_> {
             4..6 => self.value_in_sight(aim).and_then(|at| near(metamodel, attribute, &old, &at, self.rng)),
             6..8 if aim.gap > 0.0 => {
                 let shift = if self.rng.random() { aim.gap } else { -aim.gap };
+                // Where the rule multiplies or divides the value by a constant, the gap is scaled by it.
+                let factor = reads.constants.choose(self.rng).and_then(magnitude).filter(|&factor| factor != 0.0);
+                let shift = match (factor, self.rng.random_range(0..6)) {
+                    (Some(factor), 0 | 1) => shift / factor,
+                    (Some(factor), 2) => shift * factor,
+                    _ => shift,
+                };
                 let serial = self.rng.random_range(2..100);
                 let shifted = magnitude(&old).and_then(|old| number(metamodel, attribute, old + shift));
                 shifted

@@ -98,6 +98,8 @@ fn needles_are_found() {
     let depot = Depot::new();
     for needle in [
         "Driver: age + 3 <> 37035",
+        "Driver: age * 3 <> 37035",
+        "Driver: age / 7 <> 1763",
         "Driver: name <> 'Ada Lovelace'",
         "Driver: name = null or name.size() <> 31",
         "Driver: languages->size() < 6",
