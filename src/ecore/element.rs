@@ -73,6 +73,8 @@ pub struct Class {
     pub is_map_entry: bool,
     /// Its direct supertypes, in the file's order.
     pub supertypes: Vec<ClassId>,
+    /// Whether it names a further supertype, which was not found.
+    pub lacks_supertype: bool,
     /// The features that it declares.
     pub features: Vec<FeatureId>,
     /// The operations that it declares.
@@ -193,6 +195,8 @@ pub struct Feature {
     pub owner: ClassId,
     /// Its type: a class for a reference, a data type for an attribute.
     pub ty: Classifier,
+    /// Whether its type is missing or was not found, so that `ty` is a stand-in.
+    pub is_untyped: bool,
     /// Its bounds.
     pub multiplicity: Multiplicity,
     /// Whether the reference owns its targets.
@@ -230,6 +234,7 @@ impl Feature {
             name: name.into(),
             owner,
             ty,
+            is_untyped: false,
             multiplicity: Multiplicity::OPTIONAL,
             containment: false,
             opposite: None,

@@ -1,6 +1,6 @@
 //! The XML names that ExtendedMetaData annotations give to the elements of a metamodel made from an XML Schema.
 
-use super::{Annotation, ClassId, Classifier, FeatureId, Metamodel, PackageId, vocabulary};
+use super::{Annotation, ClassId, Classifier, DataTypeId, FeatureId, Metamodel, PackageId, vocabulary};
 
 pub(crate) const EXTENDED_META_DATA: &str = "http:///org/eclipse/emf/ecore/util/ExtendedMetaData";
 
@@ -34,6 +34,13 @@ impl Metamodel {
             return classifiers.find(|&classifier| self.name_of(classifier).eq_ignore_ascii_case(&name));
         }
         classifiers.find(|&id| xml_detail(self.annotations_of(id), "name").unwrap_or(self.name_of(id)) == name)
+    }
+
+    /// The data type that an annotation in `package` means by `name` or `nsURI#name`.
+    pub(crate) fn xml_data_type(&self, package: PackageId, name: &str) -> Option<DataTypeId> {
+        let Some((uri, name)) = name.rsplit_once('#') else { return self.xml_classifier(package, name)?.data_type() };
+        let packages = self.packages().filter(|&package| self[package].ns_uri == uri);
+        packages.filter_map(|package| self.xml_classifier(package, name)).last()?.data_type()
     }
 
     /// The class whose features are the global elements and attributes of `package`.

@@ -4,16 +4,23 @@ use fixedbitset::FixedBitSet;
 
 use super::Editor;
 use super::facets::safe_values;
+use super::plain::lacks_java_class;
 use crate::ecore::{ClassId, Feature, FeatureId, Metamodel, PackageId, Primitive, xml_detail};
 use crate::model::{FileId, Model};
 
-/// Why no object of a class is generated. Each names a required feature.
+/// Why no object of a class is generated. A feature that is named is a required one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
+    /// One of its supertypes was not found.
+    NoSupertype,
     /// Its lower bound is above its upper bound, or above what is generated.
     Bounds(FeatureId),
     /// Files do not store it.
     NotStored(FeatureId),
+    /// Its type is missing or was not found.
+    NoType(FeatureId),
+    /// Its data type names no Java class that EMF can find.
+    NoJavaClass(FeatureId),
     /// No value of its data type is known.
     NoValue(FeatureId),
     /// No class of its type can have objects.
@@ -24,8 +31,8 @@ pub enum Obstacle {
     TwoContainers(FeatureId),
 }
 
-/// Whether a class is to be left out for requiring a feature that no file stores.
-pub(super) type IsLacking<'a> = &'a dyn Fn(ClassId, FeatureId) -> bool;
+/// A further reason to leave a class out.
+pub(super) type Veto<'a> = &'a dyn Fn(ClassId) -> Option<Obstacle>;
 
 /// The greatest lower bound that is met.
 const MOST_REQUIRED: u32 = 500;
@@ -57,17 +64,11 @@ pub(super) struct Facts {
 }
 
 impl Blueprint {
-    pub fn new(metamodel: &Metamodel, editor: &Editor, examples: &[&Model], is_lacking: IsLacking) -> Blueprint {
+    pub fn new(metamodel: &Metamodel, editor: &Editor, examples: &[&Model], veto: Veto) -> Blueprint {
         let mut blueprint = Blueprint::default();
         for class in scope(metamodel, examples) {
-            let is_unfilled = |&&feature: &&FeatureId| {
-                let declared = &metamodel[feature];
-                let is_empty = declared.multiplicity.lower > 0 && !has_default(declared);
-                is_empty && !metamodel.is_stored(feature) && is_lacking(class, feature)
-            };
-            let unfilled = metamodel.layout(class).features.iter().find(is_unfilled).copied().map(Obstacle::NotStored);
             let own = required(metamodel, class).find_map(|feature| own_obstacle(metamodel, editor, class, feature));
-            match own.or(unfilled) {
+            match own.or_else(|| veto(class)) {
                 Some(obstacle) => blueprint.obstacles.push((class, obstacle)),
                 None => blueprint.classes.push(class),
             }
@@ -229,14 +230,17 @@ fn own_obstacle(metamodel: &Metamodel, editor: &Editor, class: ClassId, feature:
             editor.pool().values(feature).iter().any(|value| !value.is_null())
                 || safe_values(metamodel, feature).is_some_and(|values| !values.is_empty())
         }
-        _ => true,
+        _ => editor.is_editable(feature) || !declared.changeable,
     });
     if declared.multiplicity.lower > declared.multiplicity.upper.unwrap_or(u32::MAX).min(MOST_REQUIRED) {
         Some(Obstacle::Bounds(feature))
+    } else if declared.is_untyped && !editor.is_settable(feature) {
+        Some(Obstacle::NoType(feature))
+    } else if !has_values && !has_default(declared) {
+        let is_lost = declared.ty.data_type().is_some_and(|id| lacks_java_class(&metamodel[id]));
+        Some(if is_lost { Obstacle::NoJavaClass(feature) } else { Obstacle::NoValue(feature) })
     } else if !editor.is_settable(feature) && !has_default(declared) {
         Some(Obstacle::NotStored(feature))
-    } else if !has_values && !has_default(declared) {
-        Some(Obstacle::NoValue(feature))
     } else if metamodel.is_container(feature) && required_container(metamodel, class) != Some(feature) {
         Some(Obstacle::TwoContainers(feature))
     } else {
@@ -244,7 +248,7 @@ fn own_obstacle(metamodel: &Metamodel, editor: &Editor, class: ClassId, feature:
     }
 }
 
-fn has_default(feature: &Feature) -> bool {
+pub(super) fn has_default(feature: &Feature) -> bool {
     !feature.is_many() && !feature.unsettable && !feature.default.is_null()
 }
 

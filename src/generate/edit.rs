@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 
+use super::plain::Limits;
 use super::pool::{Pool, integer_range, invent};
 use crate::ecore::{ClassId, FeatureId, Metamodel, Primitive, Scalar};
 use crate::model::{Checkpoint, Model, ObjectId};
@@ -83,17 +84,23 @@ pub struct Editor {
     pool: Pool,
     /// Whether the bounds that the examples break need not be kept.
     lenient: bool,
+    limits: Limits,
 }
 
 impl Editor {
     /// An editor whose edits keep all multiplicities.
     pub fn new(metamodel: Arc<Metamodel>, pool: Pool) -> Editor {
-        Editor { metamodel, pool, lenient: false }
+        Editor { metamodel, pool, lenient: false, limits: Limits::default() }
     }
 
     /// Lets edits break the multiplicities that the pool's examples break.
     pub fn lenient(self) -> Editor {
         Editor { lenient: true, ..self }
+    }
+
+    /// Keeps edits within `limits` too.
+    pub(super) fn within(self, limits: Limits) -> Editor {
+        Editor { limits, ..self }
     }
 
     /// What the editor draws from.
@@ -108,6 +115,7 @@ impl Editor {
             declared.changeable && !declared.derived && !declared.transient && !self.metamodel.is_container(feature)
         };
         stored(feature)
+            && !self.limits.keeps_unset(feature)
             && self.metamodel[feature].opposite.is_none_or(|opposite| feature <= opposite || !stored(opposite))
     }
 
@@ -336,10 +344,9 @@ impl Editor {
     }
 
     pub(super) fn has_room(&self, model: &Model, object: ObjectId, reference: FeatureId) -> bool {
-        self.metamodel[reference]
-            .multiplicity
-            .upper
-            .is_none_or(|upper| model.targets(object, reference).len() < upper as usize)
+        let count = model.targets(object, reference).len();
+        self.metamodel[reference].multiplicity.upper.is_none_or(|upper| count < upper as usize)
+            && self.limits.admits(reference, count + 1)
     }
 
     pub(super) fn keeps_bounds(&self, model: &Model, checkpoint: &Checkpoint) -> bool {

@@ -2,11 +2,14 @@
 
 use super::pattern::Pattern;
 use super::random_stream;
-use super::values::{WORDS, number};
-use crate::ecore::{FeatureId, Metamodel, Primitive, Scalar, Spelling, xml_detail};
+use super::values::{WORDS, number_of};
+use crate::ecore::{DataTypeId, FeatureId, Metamodel, Primitive, Scalar, Spelling, xml_detail};
 
 /// How many values are drawn from a pattern or a range.
 const VALUES: usize = 24;
+
+/// How deeply lists and unions are followed. They may name each other in a circle.
+const DEPTH: usize = 8;
 
 /// A value for each of XML Schema's types whose text is only kept, by its name in lower case.
 const SPECIMENS: [(&str, &str); 15] = [
@@ -29,7 +32,23 @@ const SPECIMENS: [(&str, &str); 15] = [
 
 /// Values that are safe for `attribute`, unless every value of its primitive is.
 pub(super) fn safe_values(metamodel: &Metamodel, attribute: FeatureId) -> Option<Vec<Scalar>> {
-    let id = metamodel[attribute].ty.data_type()?;
+    values_of(metamodel, metamodel[attribute].ty.data_type()?, DEPTH)
+}
+
+/// The texts of some values of a type that is the item of a list or a member of a union.
+fn texts_of(metamodel: &Metamodel, id: DataTypeId, depth: usize) -> Vec<String> {
+    let data_type = &metamodel[id];
+    let plain = || match data_type.primitive {
+        Primitive::Boolean => vec![Scalar::Bool(true), Scalar::Bool(false)],
+        Primitive::Enum => data_type.literals.iter().copied().map(Scalar::Literal).collect(),
+        Primitive::String => vec![Scalar::Text(WORDS[0].into())],
+        primitive => (0..VALUES).filter_map(|value| number_of(primitive, value as f64)).collect(),
+    };
+    let values = values_of(metamodel, id, depth).unwrap_or_else(plain);
+    values.iter().map(|value| metamodel.print_value(id, value.map(|text| &**text)).into_owned()).collect()
+}
+
+fn values_of(metamodel: &Metamodel, id: DataTypeId, depth: usize) -> Option<Vec<Scalar>> {
     let data_type = &metamodel[id];
     let facet = |key| xml_detail(&data_type.annotations, key);
     let bound = |key| facet(key)?.parse::<f64>().ok();
@@ -47,9 +66,24 @@ pub(super) fn safe_values(metamodel: &Metamodel, attribute: FeatureId) -> Option
     if let Some((_, text)) = specimen.filter(|_| is_of_schema && data_type.primitive == Primitive::Opaque) {
         return Some(vec![Scalar::Text((*text).into())]);
     }
-    if let Some(pattern) = listed("pattern").and_then(|mut patterns| Pattern::new(&patterns.next()?)) {
+    if let Some(pattern) = listed("pattern").and_then(|mut patterns| Pattern::of_schema(&patterns.next()?)) {
         let rng = &mut random_stream(0, 0);
-        return Some((0..VALUES).filter_map(|_| parse(&pattern.draw(rng))).collect());
+        // EMF matches the pattern against the value as it prints it: `true` for `1`, and `7` for `007`.
+        let unchanged = |text: String| {
+            parse(&text).filter(|value: &Scalar| metamodel.print_value(id, value.map(|text| &**text)) == text)
+        };
+        return Some((0..8 * VALUES).filter_map(|_| unchanged(pattern.draw(rng))).take(VALUES).collect());
+    }
+    if let Some(mut parts) = listed("itemType").or_else(|| listed("memberTypes")) {
+        // One item is a list, and a value of any member is one of the union.
+        let texts = parts.find_map(|name| {
+            let texts = texts_of(metamodel, metamodel.xml_data_type(data_type.package, &name)?, depth.checked_sub(1)?);
+            (!texts.is_empty()).then_some(texts)
+        });
+        let (items, is_list) = (bound("minLength").or(bound("length")).unwrap_or(1.0), facet("itemType").is_some());
+        let repeated =
+            |text: &String| vec![text.as_str(); if is_list { items.clamp(1.0, 500.0) as usize } else { 1 }].join(" ");
+        return Some(texts.iter().flatten().filter_map(|text| parse(&repeated(text))).collect());
     }
     // The built-in types of XML Schema, and those that restrict them, have their sign in their name.
     let is_named = |words: &[&str]| is_of_schema && words.iter().any(|word| base.contains(word));
@@ -63,7 +97,7 @@ pub(super) fn safe_values(metamodel: &Metamodel, attribute: FeatureId) -> Option
     };
     if let Some(first) = least.or(most.map(|most| most - (VALUES - 1) as f64)) {
         let range = (0..VALUES).map(|step| first + step as f64).filter(|&value| most.is_none_or(|most| value <= most));
-        return Some(range.chain(most).filter_map(|value| number(metamodel, attribute, value)).collect());
+        return Some(range.chain(most).filter_map(|value| number_of(data_type.primitive, value)).collect());
     }
     let (shortest, longest) = (bound("minLength").or(bound("length")), bound("maxLength").or(bound("length")));
     let is_narrow =

@@ -8,10 +8,11 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashMap;
 
-use super::blueprint::{Blueprint, IsLacking, Obstacle};
+use super::blueprint::{Blueprint, Obstacle, Veto};
 use super::build::Builder;
 use super::constraint::Constraint;
 use super::facets::safe_values;
+use super::plain::{self, Limits};
 use super::search::Search;
 use super::{Editor, Pool, shrink};
 use crate::ecore::{ClassId, FeatureId, Metamodel, Scalar};
@@ -71,25 +72,29 @@ pub fn random_stream(seed: u64, stream: u64) -> ChaCha8Rng {
 impl Finder {
     /// A finder whose models take their roots, values and mix of classes from `examples`, of which there may be none.
     pub fn new(metamodel: Arc<Metamodel>, examples: &[&Model]) -> Finder {
-        Finder::sparing(metamodel, examples, &|_, _| false)
+        let editor = Editor::new(metamodel.clone(), Pool::new(examples.iter().copied()));
+        Finder::sparing(metamodel, editor, examples, &|_| None)
     }
 
-    /// As [`new`](Finder::new), for models that EMF validates without generated code. It leaves out each class that
-    /// requires a feature which only such code could fill, unless an example or a rule needs the class.
+    /// As [`new`](Finder::new), for models that EMF validates without generated code. It leaves out each class whose
+    /// objects EMF would reject, unless an example or a rule needs the class, and leaves unset each feature for which
+    /// it has no value that EMF accepts.
     pub fn for_plain_emf(environment: &Environment, examples: &[&Model], rules: &[Rule]) -> Finder {
         let metamodel = environment.metamodel();
-        let is_lacking = |class: ClassId, feature: FeatureId| {
-            environment.derivation(feature).is_none() && examples.iter().all(|model| model.extent(class).is_empty())
+        let veto = |class: ClassId| {
+            plain::obstacle(environment, class).filter(|_| examples.iter().all(|model| model.extent(class).is_empty()))
         };
-        let finder = Finder::sparing(metamodel.clone(), examples, &is_lacking);
+        let pool = Pool::new(examples.iter().copied());
+        let limits = Limits::new(environment, &pool, rules);
+        let editor = Editor::new(metamodel.clone(), pool).within(limits);
+        let finder = Finder::sparing(metamodel.clone(), editor, examples, &veto);
         let has_objects = |context| finder.classes().iter().any(|&class| metamodel.conforms(class, context));
-        let will_do = !finder.classes().is_empty() && rules.iter().all(|rule| has_objects(rule.context));
-        if will_do { finder } else { Finder::new(metamodel.clone(), examples) }
+        let will_do = rules.iter().all(|rule| has_objects(rule.context));
+        if will_do { finder } else { Finder::sparing(metamodel.clone(), finder.editor, examples, &|_| None) }
     }
 
-    fn sparing(metamodel: Arc<Metamodel>, examples: &[&Model], is_lacking: IsLacking) -> Finder {
-        let editor = Editor::new(metamodel.clone(), Pool::new(examples.iter().copied()));
-        let blueprint = Blueprint::new(&metamodel, &editor, examples, is_lacking);
+    fn sparing(metamodel: Arc<Metamodel>, editor: Editor, examples: &[&Model], veto: Veto) -> Finder {
+        let blueprint = Blueprint::new(&metamodel, &editor, examples, veto);
         let instances = |class| editor.pool().instances(class) as f64;
         let mean = metamodel.classes().map(instances).sum::<f64>() / blueprint.classes.len().max(1) as f64;
         let weights = metamodel.classes().map(|class| (1.0 + mean / 4.0 + instances(class)).sqrt()).collect();

@@ -10,6 +10,7 @@ mod finder;
 mod gap;
 mod moves;
 mod pattern;
+mod plain;
 mod pool;
 mod samples;
 mod search;

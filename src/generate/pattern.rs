@@ -18,6 +18,27 @@ impl Pattern {
         regex_syntax::parse(pattern).ok().map(Pattern)
     }
 
+    /// A pattern in the dialect of XML Schema, which has classes for the characters of names, subtracts with `-[`, and
+    /// has no anchors. Only the names of ASCII are drawn.
+    pub fn of_schema(pattern: &str) -> Option<Pattern> {
+        let (mut common, mut rest, mut depth) = (String::new(), pattern.chars().peekable(), 0);
+        while let Some(c) = rest.next() {
+            match c {
+                '\\' => match rest.next()? {
+                    'i' => common.push_str("[A-Za-z_]"),
+                    'c' => common.push_str(r"[A-Za-z0-9_.\-]"),
+                    'I' | 'C' => common.push_str("[!?]"),
+                    other => common.extend([c, other]),
+                },
+                '-' if depth > 0 && rest.peek() == Some(&'[') => common.push_str("--"),
+                '^' | '$' if depth == 0 => common.extend(['\\', c]),
+                _ => common.push(c),
+            }
+            depth += i32::from(c == '[') - i32::from(c == ']');
+        }
+        Pattern::new(&common.replace(r"\p{IsBasicLatin}", r"[\x00-\x7F]"))
+    }
+
     pub fn draw(&self, rng: &mut ChaCha8Rng) -> String {
         let mut text = String::new();
         append(&self.0, &mut text, rng);
@@ -60,6 +81,22 @@ mod tests {
     use rand::SeedableRng;
 
     use super::*;
+
+    #[test]
+    fn the_dialect_of_xml_schema_is_read() {
+        let mut rng = ChaCha8Rng::seed_from_u64(1);
+        for (source, meaning) in [
+            (r"[\i-[:]][\c-[:]]*", r"[A-Za-z_][\w.-]*"),
+            (r"[a-f-[aeb]]+", "[cdf]+"),
+            (r"$[^a-y]\\c", r"\$[^a-y]\\c"),
+            (r"\p{IsBasicLatin}{2}", "[ -~]{2}"),
+        ] {
+            let regex = fancy_regex::Regex::new(&format!("^{meaning}$")).unwrap();
+            for text in (0..50).map(|_| Pattern::of_schema(source).unwrap().draw(&mut rng)) {
+                assert!(regex.is_match(text.as_str()).unwrap(), "{text} is no {source}");
+            }
+        }
+    }
 
     #[test]
     fn drawn_strings_match() {

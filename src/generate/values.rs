@@ -120,11 +120,16 @@ pub(super) fn magnitude(value: &Scalar<impl AsRef<str>>) -> Option<f64> {
 
 /// The nearest value of the attribute's type, if that is a type of numbers.
 pub(super) fn number(metamodel: &Metamodel, attribute: FeatureId, value: f64) -> Option<Scalar> {
+    number_of(metamodel.primitive(attribute)?, value)
+}
+
+/// The nearest value of `primitive`, if that is a type of numbers.
+pub(super) fn number_of(primitive: Primitive, value: f64) -> Option<Scalar> {
     // Sums of decimal fractions should stay short decimals.
     let value =
         Some(if value.abs() < 1e6 { (value * 1e9).round() / 1e9 + 0.0 } else { value }).filter(|v| v.is_finite())?;
-    match metamodel.primitive(attribute)? {
-        primitive @ (Primitive::Byte | Primitive::Short | Primitive::Int | Primitive::Long | Primitive::BigInteger) => {
+    match primitive {
+        Primitive::Byte | Primitive::Short | Primitive::Int | Primitive::Long | Primitive::BigInteger => {
             let range = integer_range(primitive);
             Some(Scalar::Int((value.round() as i64).clamp(*range.start(), *range.end())))
         }

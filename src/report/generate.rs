@@ -142,14 +142,23 @@ impl Report<'_> {
 fn explain(metamodel: &Metamodel, class: ClassId, obstacle: Obstacle) -> String {
     let (Obstacle::Bounds(feature)
     | Obstacle::NotStored(feature)
+    | Obstacle::NoType(feature)
+    | Obstacle::NoJavaClass(feature)
     | Obstacle::NoValue(feature)
     | Obstacle::NoTarget(feature)
     | Obstacle::Endless(feature)
-    | Obstacle::TwoContainers(feature)) = obstacle;
+    | Obstacle::TwoContainers(feature)) = obstacle
+    else {
+        return format!("{} has a supertype that was not found", metamodel[class].name);
+    };
     let (feature, ty) = (&metamodel[feature], metamodel.name_of(metamodel[feature].ty));
     let reason = match obstacle {
         Obstacle::Bounds(_) => format!("whose lower bound of {} cannot be met", feature.multiplicity.lower),
         Obstacle::NotStored(_) => "which no file stores".into(),
+        Obstacle::NoType(_) | Obstacle::NoSupertype => "whose type is missing or was not found".into(),
+        Obstacle::NoJavaClass(_) => {
+            format!("and EMF reads no value of {ty}, whose instanceClassName is no full name of a Java class")
+        }
         Obstacle::NoValue(_) => format!("and no value of {ty} is known"),
         Obstacle::NoTarget(_) => format!("and no {ty} can be made for it"),
         Obstacle::Endless(_) => "which leads on without end".into(),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reflect::{Element, Elements};
 use crate::diagnostic::Diagnostic;
@@ -16,6 +16,7 @@ const MAX_RESTRICTIONS: usize = 64;
 pub(super) fn lift(
     source: &Model,
     files: Range<usize>,
+    dangling: &FxHashSet<ObjectId>,
     meta: &mut Metamodel,
     elements: &mut Elements,
     warnings: &mut Vec<Diagnostic>,
@@ -46,6 +47,8 @@ pub(super) fn lift(
     let mut features = Vec::with_capacity(features);
     for (object, class) in std::mem::take(&mut lifter.classes) {
         lifter.describe(object, class, &mut features);
+        let generics = source.targets(object, ecore.generic_supertypes);
+        lifter.meta[class].lacks_supertype = generics.iter().chain([&object]).any(|one| dangling.contains(one));
     }
     lifter.meta.seal();
     features.into_iter().for_each(|(object, feature)| lifter.relate(object, feature));
@@ -211,12 +214,7 @@ impl<'l> Lifter<'l> {
     fn restrict(&mut self, data_type: DataTypeId) {
         let meta = &*self.meta;
         let base = |&derived: &DataTypeId| {
-            let name = xml_detail(&meta[derived].annotations, "baseType")?;
-            let Some((uri, name)) = name.rsplit_once('#') else {
-                return meta.xml_classifier(meta[derived].package, name)?.data_type();
-            };
-            let packages = meta.packages().filter(|&package| meta[package].ns_uri == uri);
-            packages.filter_map(|package| meta.xml_classifier(package, name)).last()?.data_type()
+            meta.xml_data_type(meta[derived].package, xml_detail(&meta[derived].annotations, "baseType")?)
         };
         let Some(root) = std::iter::successors(base(&data_type), base).take(MAX_RESTRICTIONS).last() else { return };
         let (primitive, spelling) = (meta[root].primitive, meta[root].spelling);
@@ -256,7 +254,11 @@ impl<'l> Lifter<'l> {
     fn structural_feature(&self, object: ObjectId, owner: ClassId) -> Feature {
         let (ecore, stated) = (vocabulary(), self.type_of(object));
         let any_object = Classifier::Class(ecore.e_object);
+        let is_reference = self.source.is_kind_of(object, ecore.e_reference);
+        let generic = self.source.targets(object, ecore.generic_type).first();
+        let is_parameter = generic.is_some_and(|&ty| !self.source.targets(ty, ecore.type_parameter).is_empty());
         let feature = Feature {
+            is_untyped: stated.map_or(!is_parameter, |ty| ty.class().is_some() != is_reference),
             multiplicity: self.multiplicity(object),
             derived: self.flag(object, ecore.derived),
             transient: self.flag(object, ecore.transient),
@@ -266,12 +268,11 @@ impl<'l> Lifter<'l> {
             place: Some(self.source.place(object)),
             ..Feature::new(owner, self.string(object, ecore.name), any_object)
         };
-        if self.source.is_kind_of(object, ecore.e_reference) {
+        if is_reference {
             let ty = stated.filter(|ty| ty.class().is_some()).unwrap_or(any_object);
             return Feature { ty, containment: self.flag(object, ecore.containment), ..feature };
         }
-        let is_generic = !self.source.targets(object, ecore.generic_type).is_empty();
-        let stated = stated.and_then(Classifier::data_type).unwrap_or(if is_generic {
+        let stated = stated.and_then(Classifier::data_type).unwrap_or(if generic.is_some() {
             ecore.e_java_object
         } else {
             ecore.e_string

@@ -206,7 +206,8 @@ impl Loader {
         source.objects_of(file).next().map_or(Ok(()), |first| size::check(source, first))?;
         let files = file.index()..source.files().len();
         let meta = Arc::make_mut(&mut registry.metamodel);
-        let packages = lift(source, files.clone(), meta, &mut self.sources.elements, &mut self.warnings);
+        let packages =
+            lift(source, files.clone(), &self.sources.dangling, meta, &mut self.sources.elements, &mut self.warnings);
         let of_file = |file| packages.iter().filter(|pair| pair.0 == file).map(|pair| pair.1).collect::<Vec<_>>();
         for reached in files.skip(1).map(FileId::new).filter(|&reached| !of_file(reached).is_empty()) {
             registry.loaded.insert(identity(&source.files()[reached.index()]), Ok(of_file(reached)));
