@@ -1,6 +1,7 @@
 //! A rule that may be chosen, and what it rejects.
 
 use super::term::Clause;
+use crate::ecore::ClassId;
 
 /// Examples are named by their index in the sample.
 #[derive(Clone, Debug)]
@@ -38,6 +39,8 @@ pub struct Record {
 pub struct Rejection {
     pub example: u32,
     pub culprits: u32,
+    /// The class of the first culprit.
+    pub class: ClassId,
 }
 
 impl Record {

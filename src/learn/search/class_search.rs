@@ -82,7 +82,13 @@ pub fn search_class(sample: &Sample, models: &[&Model], setting: &Setting, class
         );
         let is_dominated =
             kept.iter().any(|(other, others)| could_dominate(other, &candidate) && fails.is_subset(others));
-        if !is_dominated && !wastes_tolerance(&candidate) && quota.admits(class, candidate.cost, &candidate.record) {
+        // On a class that no valid example has, anything holds; a habit's shape would only be noise there.
+        let is_noise = candidate.instances == 0 && candidate.needs_witness;
+        if !is_dominated
+            && !is_noise
+            && !wastes_tolerance(&candidate)
+            && quota.admits(class, candidate.cost, &candidate.record)
+        {
             kept.push((candidate, fails));
         }
     }
@@ -105,15 +111,18 @@ fn candidate(setting: &Setting, clause: Clause, cost: f32, record: Record, insta
 
 fn record(sample: &Sample, rows: &Rows, clause: &Found, fails: &FixedBitSet) -> Record {
     let (mut record, mut scrambled_rows) = (Record::default(), 0.0_f32);
-    for source in fails.ones().map(|row| rows.sources[row]) {
+    for (row, source) in fails.ones().map(|row| (row, rows.sources[row])) {
         match (source as usize, record.rejects.last_mut()) {
             (index, _) if index < sample.valid => record.exceptions.push(source),
             (index, _) if index >= sample.models.len() => {
                 record.scrambles |= 1 << (index - sample.models.len());
                 scrambled_rows += 1.0;
             }
-            (_, Some(Rejection { example, culprits })) if *example == source => *culprits += 1,
-            _ => record.rejects.push(Rejection { example: source, culprits: 1 }),
+            (_, Some(Rejection { example, culprits, .. })) if *example == source => *culprits += 1,
+            _ => {
+                let class = rows.table.models[row].class_of(rows.table.objects[row]);
+                record.rejects.push(Rejection { example: source, culprits: 1, class });
+            }
         }
     }
     record.exceptions.dedup();

@@ -35,7 +35,18 @@ impl Verdict {
 
 /// Weighs each chosen rule against its rivals. Where it is doubtful and a weaker rival is not, that one takes its place.
 pub fn weigh(choice: &Choice) -> Vec<Verdict> {
-    choice.rules.iter().map(|&rule| weigh_one(choice, rule)).collect()
+    let mut verdicts: Vec<Verdict> = choice.rules.iter().map(|&rule| weigh_one(choice, rule)).collect();
+    // A weaker rival may say nothing that another sure rule does not.
+    let nothing = Choice::empty(choice.score, choice.repeat);
+    for index in (0..verdicts.len()).rev() {
+        let says_it = |(other, sure): (usize, &Verdict)| {
+            other != index && sure.is_sure() && implies(&nothing, &[sure.rule], verdicts[index].rule)
+        };
+        if !choice.rules.contains(&verdicts[index].rule) && verdicts.iter().enumerate().any(says_it) {
+            verdicts.remove(index);
+        }
+    }
+    verdicts
 }
 
 /// The chance that the score is right where it is certain. It was measured, and is lower with few different examples.

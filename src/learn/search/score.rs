@@ -3,6 +3,8 @@
 //! A set gains for the probes that it rejects and for the invalid examples that it explains, each counted once. Each
 //! rule pays a price: its cost, and what does not fit about the examples that it rejects.
 
+use std::collections::BTreeSet;
+
 use super::candidate::{Candidate, Rejection};
 use super::evidence::{Evidence, Family};
 use super::significance::overlapping;
@@ -37,7 +39,7 @@ const UNWITNESSED_COPY: f32 = 1.98;
 const BITE: f32 = 1.26;
 /// An example in which several objects break the rule.
 const CULPRITS: f32 = 1.81;
-/// Each near-copy after the first that one rule explains: people make about one for each rule.
+/// Each further near-copy in which one rule fails on the same class: people make about one for each rule and class.
 const SHARED_COPY: f32 = 3.87;
 /// For a size bound that explains a near-copy, for each doubling of its class's share of the list's owners. A changed
 /// link has two ends, and the commoner one is likelier to have been hit by chance.
@@ -111,13 +113,16 @@ fn price(evidence: &Evidence, candidate: &Candidate, unwitnessed: f32) -> f32 {
     let count = |test: &dyn Fn(&Rejection) -> bool| {
         candidate.record.rejects.iter().filter(|rejection| test(rejection)).count() as f32
     };
-    let copies = count(&|rejection| evidence.families[rejection.example as usize].size > 1);
+    let is_copy = |rejection: &Rejection| evidence.families[rejection.example as usize].size > 1;
+    let copies = count(&is_copy);
+    let classes_shown: BTreeSet<_> =
+        candidate.record.rejects.iter().filter(|one| is_copy(one)).map(|one| one.class).collect();
     let common = candidate.share.map_or(0.0, |share| COMMON * (share.log2() + COMMON_FROM));
     let bite = candidate.probes.iter().map(|&probe| evidence.probes[probe as usize].weight).sum::<f32>()
         / evidence.bases.len().max(1) as f32;
     prior
         + CULPRITS * count(&|rejection| rejection.culprits > 1 && !candidate.clause.fails_in_groups())
-        + SHARED_COPY * (copies - 1.0).max(0.0)
+        + SHARED_COPY * (copies - classes_shown.len() as f32)
         + copies.min(2.0) * common
         - BITE * (0.4 + bite).log2()
 }

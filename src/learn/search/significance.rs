@@ -7,6 +7,8 @@ use super::score::Score;
 
 /// The bits, beyond its cost, by which a rule must beat chance to stand without any other support.
 const MARGIN: f32 = 4.0;
+/// The dearest such rule. Dearer ones that follow the labels are mostly side effects of other rules.
+const PLAIN: f32 = 9.0;
 
 /// The bits by which the rule beats chance, less its cost. Chance is that shuffled labels would call every example that
 /// it rejects invalid.
@@ -22,7 +24,9 @@ pub fn overlapping(score: &Score) -> Vec<usize> {
     let (evidence, candidates) = (score.evidence, score.candidates);
     let mut ranked: Vec<(f32, usize)> =
         candidates.iter().map(|candidate| significance(evidence, candidate)).zip(0..).collect();
-    ranked.retain(|&(bits, rule)| bits >= MARGIN && candidates[rule].record.exceptions.is_empty());
+    ranked.retain(|&(bits, rule)| {
+        bits >= MARGIN && candidates[rule].cost <= PLAIN && candidates[rule].record.exceptions.is_empty()
+    });
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     let (mut choice, mut repeats) = (Choice::empty(score, 0.0), 0);
     for (_, rule) in ranked {
@@ -34,5 +38,5 @@ pub fn overlapping(score: &Score) -> Vec<usize> {
             choice.add(rule);
         }
     }
-    if 3 * repeats >= evidence.invalid().len() { choice.rules } else { Vec::new() }
+    if 2 * repeats >= evidence.invalid().len() { choice.rules } else { Vec::new() }
 }
