@@ -25,7 +25,7 @@ const MISFILED: f32 = 4.74;
 const RULE: f32 = -3.64;
 const COST: f32 = 1.16;
 /// Cost above `STEEP_FROM` counts again, times this: dear rules are many, and nearly all of them flukes.
-const STEEP: f32 = 0.37;
+const STEEP: f32 = 0.55;
 const STEEP_FROM: f32 = 10.46;
 /// A rule on a subclass that would hold on its superclass too.
 const NARROW: f32 = 5.79;
@@ -117,7 +117,9 @@ fn price(evidence: &Evidence, candidate: &Candidate, unwitnessed: f32) -> f32 {
     let copies = count(&is_copy);
     let classes_shown: BTreeSet<_> =
         candidate.record.rejects.iter().filter(|one| is_copy(one)).map(|one| one.class).collect();
-    let common = candidate.share.map_or(0.0, |share| COMMON * (share.log2() + COMMON_FROM));
+    // That matters where copies are the rule, and not among tiny models that are alike by chance.
+    let common =
+        candidate.share.map_or(0.0, |share| COMMON * (share.log2() + COMMON_FROM)) * evidence.share_of_copies();
     let bite = candidate.probes.iter().map(|&probe| evidence.probes[probe as usize].weight).sum::<f32>()
         / evidence.bases.len().max(1) as f32;
     prior

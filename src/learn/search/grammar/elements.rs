@@ -174,7 +174,7 @@ fn quantify(
     let atom = |op, bound| Atom::Compare(count.clone(), op, Term::integer(bound));
     let (as_condition, selected) = (INVOLVED_CONDITION, collection.cost + test.condition + counting / 2.0);
     let (for_all, exists) = (collection.cost + FOR_ALL + test.claim, selected + EXISTS);
-    literals.add_one(atom(GreaterOrEqual, 1), false, (exists, for_all + as_condition), defined ^ &some);
+    literals.add_one(atom(GreaterOrEqual, 1), false, (exists, for_all + 2.0 * as_condition), defined ^ &some);
     literals.add_one(atom(Equal, 1), false, (selected + EXACTLY_ONE, f32::INFINITY), &(defined ^ &some) | &several);
     literals.add_one(atom(LessOrEqual, 0), false, (for_all + total([(restates, RESTATED)]), exists), some);
     literals.add_one(
