@@ -219,6 +219,8 @@ pub struct Feature {
     pub keys: Vec<FeatureId>,
     /// Whether this is a feature map. It is kept as a derived containment of the elements that match its wildcard.
     pub is_map: bool,
+    /// Whether this is a feature map that must have an entry, of whichever member.
+    pub needs_entry: bool,
     /// The feature map in which EMF keeps this feature's values. Here they are stored like any others.
     pub map: Option<FeatureId>,
     /// Its annotations.
@@ -246,6 +248,7 @@ impl Feature {
             unsettable: false,
             keys: Vec::new(),
             is_map: false,
+            needs_entry: false,
             map: None,
             annotations: Vec::new(),
             place: None,

@@ -5,12 +5,16 @@ use fixedbitset::FixedBitSet;
 use super::Editor;
 use super::facets::safe_values;
 use super::plain::lacks_java_class;
-use crate::ecore::{ClassId, Feature, FeatureId, Metamodel, PackageId, Primitive, xml_detail};
+use crate::ecore::{Class, ClassId, Classifier, Feature, FeatureId, Metamodel, PackageId, Primitive, xml_detail};
 use crate::model::{FileId, Model};
 
 /// Why no object of a class is generated. A feature that is named is a required one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
+    /// No file can name it: its name is not one of XML, or is also that of an earlier classifier.
+    NoName,
+    /// Its supertypes form a circle, which EMF follows without end.
+    CircularSupertypes,
     /// One of its supertypes was not found.
     NoSupertype,
     /// Its lower bound is above its upper bound, or above what is generated.
@@ -21,6 +25,8 @@ pub enum Obstacle {
     NoType(FeatureId),
     /// Its data type names no Java class that EMF can find.
     NoJavaClass(FeatureId),
+    /// It is a feature map, and none of its members is sure to have a value.
+    NoEntry(FeatureId),
     /// No value of its data type is known.
     NoValue(FeatureId),
     /// No class of its type can have objects.
@@ -68,7 +74,7 @@ impl Blueprint {
         let mut blueprint = Blueprint::default();
         for class in scope(metamodel, examples) {
             let own = required(metamodel, class).find_map(|feature| own_obstacle(metamodel, editor, class, feature));
-            match own.or_else(|| veto(class)) {
+            match (!has_name(metamodel, class)).then_some(Obstacle::NoName).or(own).or_else(|| veto(class)) {
                 Some(obstacle) => blueprint.obstacles.push((class, obstacle)),
                 None => blueprint.classes.push(class),
             }
@@ -220,6 +226,13 @@ fn scope(metamodel: &Metamodel, examples: &[&Model]) -> Vec<ClassId> {
             && (is_loaded(declared.package) || also.contains(&declared.package))
     };
     metamodel.classes().filter(is_wanted).collect()
+}
+
+fn has_name(metamodel: &Metamodel, class: ClassId) -> bool {
+    let Class { name, package, .. } = &metamodel[class];
+    name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && name.chars().all(|c| !c.is_ascii() || c.is_alphanumeric() || "_-.".contains(c))
+        && metamodel.classifier_named(*package, name) == Some(Classifier::Class(class))
 }
 
 fn own_obstacle(metamodel: &Metamodel, editor: &Editor, class: ClassId, feature: FeatureId) -> Option<Obstacle> {

@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 
-use super::blueprint::{Obstacle, has_default};
+use super::blueprint::{Obstacle, has_default, required};
 use super::facets::safe_values;
 use super::{Constraint, Pool};
 use crate::ecore::{ClassId, DataType, FeatureId, Metamodel, Primitive, xml_detail};
@@ -68,6 +68,16 @@ pub(super) fn obstacle(environment: &Environment, class: ClassId) -> Option<Obst
     let layout = metamodel.layout(class);
     if layout.lineage.iter().any(|&ancestor| metamodel[ancestor].lacks_supertype) {
         return Some(Obstacle::NoSupertype);
+    }
+    let is_circular = |&one: &ClassId| metamodel[one].supertypes.iter().any(|&above| metamodel.conforms(above, one));
+    if layout.lineage.iter().any(is_circular) {
+        return Some(Obstacle::CircularSupertypes);
+    }
+    let stays_empty = |&&map: &&FeatureId| {
+        metamodel[map].needs_entry && required(metamodel, class).all(|member| metamodel[member].map != Some(map))
+    };
+    if let Some(&map) = layout.features.iter().find(stays_empty) {
+        return Some(Obstacle::NoEntry(map));
     }
     layout.features.iter().filter(|&&feature| metamodel[feature].multiplicity.lower > 0).find_map(|&feature| {
         let declared = &metamodel[feature];

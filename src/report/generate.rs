@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::Palette;
 use crate::diagnostic::Diagnostic;
-use crate::ecore::{ClassId, Metamodel};
+use crate::ecore::{ClassId, FeatureId, Metamodel};
 use crate::generate::{Finder, Obstacle, Part, Samples};
 use crate::phrase::{counted, list};
 use crate::project::UNLABELLED;
@@ -140,31 +140,27 @@ impl Report<'_> {
 }
 
 fn explain(metamodel: &Metamodel, class: ClassId, obstacle: Obstacle) -> String {
-    let (Obstacle::Bounds(feature)
-    | Obstacle::NotStored(feature)
-    | Obstacle::NoType(feature)
-    | Obstacle::NoJavaClass(feature)
-    | Obstacle::NoValue(feature)
-    | Obstacle::NoTarget(feature)
-    | Obstacle::Endless(feature)
-    | Obstacle::TwoContainers(feature)) = obstacle
-    else {
-        return format!("{} has a supertype that was not found", metamodel[class].name);
-    };
-    let (feature, ty) = (&metamodel[feature], metamodel.name_of(metamodel[feature].ty));
-    let reason = match obstacle {
-        Obstacle::Bounds(_) => format!("whose lower bound of {} cannot be met", feature.multiplicity.lower),
-        Obstacle::NotStored(_) => "which no file stores".into(),
-        Obstacle::NoType(_) | Obstacle::NoSupertype => "whose type is missing or was not found".into(),
-        Obstacle::NoJavaClass(_) => {
-            format!("and EMF reads no value of {ty}, whose instanceClassName is no full name of a Java class")
+    let (name, ty) = (&metamodel[class].name, |feature: FeatureId| metamodel.name_of(metamodel[feature].ty));
+    let (feature, reason) = match obstacle {
+        Obstacle::NoName => return format!("`{name}` is no name by which a file can tell a class"),
+        Obstacle::CircularSupertypes => return format!("{name} has supertypes that form a circle"),
+        Obstacle::NoSupertype => return format!("{name} has a supertype that was not found"),
+        Obstacle::Bounds(id) => {
+            (id, format!("whose lower bound of {} cannot be met", metamodel[id].multiplicity.lower))
         }
-        Obstacle::NoValue(_) => format!("and no value of {ty} is known"),
-        Obstacle::NoTarget(_) => format!("and no {ty} can be made for it"),
-        Obstacle::Endless(_) => "which leads on without end".into(),
-        Obstacle::TwoContainers(_) => "which would be its second container".into(),
+        Obstacle::NotStored(id) => (id, "which no file stores".into()),
+        Obstacle::NoType(id) => (id, "whose type is missing or was not found".into()),
+        Obstacle::NoJavaClass(id) => (
+            id,
+            format!("and EMF reads no value of {}, whose instanceClassName is no full name of a Java class", ty(id)),
+        ),
+        Obstacle::NoEntry(id) => (id, "a feature map for which no entry is known".into()),
+        Obstacle::NoValue(id) => (id, format!("and no value of {} is known", ty(id))),
+        Obstacle::NoTarget(id) => (id, format!("and no {} can be made for it", ty(id))),
+        Obstacle::Endless(id) => (id, "which leads on without end".into()),
+        Obstacle::TwoContainers(id) => (id, "which would be its second container".into()),
     };
-    format!("{} requires `{}`, {reason}", metamodel[class].name, feature.name)
+    format!("{name} requires `{}`, {reason}", metamodel[feature].name)
 }
 
 /// The first few of `items`, and the number of the others.

@@ -279,7 +279,16 @@ impl<'l> Lifter<'l> {
         });
         if self.meta[stated].java_type == self.meta[ecore.e_feature_map_entry].java_type {
             let (multiplicity, transient) = (Multiplicity::MANY, feature.derived || feature.transient);
-            return Feature { is_map: true, containment: true, derived: true, transient, multiplicity, ..feature };
+            let needs_entry = feature.is_many() && feature.multiplicity.lower > 0;
+            return Feature {
+                is_map: true,
+                needs_entry,
+                containment: true,
+                derived: true,
+                transient,
+                multiplicity,
+                ..feature
+            };
         }
         let (ty, literal) =
             (self.enums.get(&stated).copied().unwrap_or(stated), self.text(object, ecore.default_value_literal));

@@ -121,7 +121,12 @@ fn a_feature_whose_type_was_not_found_stays_unset() {
 fn nothing_is_written_where_emf_would_reject_every_model() {
     let derived = r##"name="top" lowerBound="1" derived="true" transient="true" eType="#//Node""##;
     let named = class("Node", &[("Attribute", r##"name="name" lowerBound="1" eType="#//String""##)]);
+    let any = r#"name="any" lowerBound="1" upperBound="-1"
+        eType="ecore:EDataType http://www.eclipse.org/emf/2002/Ecore#//EFeatureMapEntry""#;
     for (classifiers, reason) in [
+        (class("Node", &[("Attribute", any)]), "Node requires `any`, a feature map"),
+        (r##"<eClassifiers xsi:type="ecore:EClass" name="Node" eSuperTypes="#//Node"/>"##.into(), "form a circle"),
+        (class("Leaf Node", &[]), "`Leaf Node` is no name"),
         (class("Node", &[("Reference", derived)]), "Node requires `top`, which no file stores"),
         (named.clone() + r#"<eClassifiers xsi:type="ecore:EDataType" name="String"/>"#, "no full name of a Java class"),
         (
