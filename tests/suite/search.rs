@@ -138,7 +138,8 @@ fn a_bound_that_the_examples_leave_open_has_rivals_at_both_ends() {
     save(&project, "invalid/copy.xmi", 1, &[|club| club[2].grade = 17]);
     let learned = learn(&project, "");
     let found = learned["rules"].as_array().unwrap().iter().chain(learned["candidates"].as_array().unwrap());
-    let bound = found.into_iter().find(|rule| rule["ocl"].as_str().unwrap().starts_with("self.grade <")).unwrap();
+    let bound = found.into_iter().find(|rule| rule["ocl"].as_str().unwrap().starts_with("self.grade <"));
+    let bound = bound.unwrap_or_else(|| panic!("no bound in {learned}"));
     assert!(bound["confidence"].as_f64().unwrap() < 0.95);
     let mut all = texts(&bound["rivals"]);
     all.push(bound["ocl"].as_str().unwrap());

@@ -45,7 +45,8 @@ pub fn propose(vocabulary: &Vocabulary, evidence: &Evidence) -> Proposal {
     Proposal {
         advice: is_random.then_some(Advice::LabelsLookRandom).into_iter().chain(advice(evidence, &doubtful)).collect(),
         rules: drafts(vocabulary, evidence, &sure),
-        candidates: drafts(vocabulary, evidence, &doubtful),
+        // Candidates stay apart, as one half of a range may be far likelier than the other.
+        candidates: doubtful.chunks(1).flat_map(|one| drafts(vocabulary, evidence, one)).collect(),
         tolerance: Some(evidence.tolerance),
     }
 }
