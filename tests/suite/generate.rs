@@ -77,7 +77,7 @@ fn generate_from(classifiers: &str) -> (Scratch, Run) {
         r#"<ecore:EPackage xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
         xmlns:ecore="http://www.eclipse.org/emf/2002/Ecore" name="p" nsURI="urn:p" nsPrefix="p">{classifiers}</ecore:EPackage>"#
     );
-    scratch.write("p.ecore", &package.replace("xsd#", "http://www.eclipse.org/emf/2003/XMLType#"));
+    scratch.write("p.ecore", package.replace("xsd#", "http://www.eclipse.org/emf/2003/XMLType#"));
     let run = scratch.run("generate --metamodel p.ecore --count 3 --out out");
     (scratch, run)
 }
