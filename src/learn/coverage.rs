@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::search::is_stored;
+use super::search::is_learnable;
 use super::{Finding, Gap, Problem};
 use crate::ecore::{ClassId, FeatureId, LiteralId, Scalar};
 use crate::project::Label;
@@ -18,7 +18,8 @@ pub(super) fn gaps(problem: &Problem, rules: &[Finding]) -> Vec<Gap> {
     for (_, model) in problem.labelled(Label::Valid) {
         for class in metamodel.classes().filter(|&class| !model.extent(class).is_empty()) {
             classes.insert(class);
-            for &feature in metamodel.layout(class).features.iter().filter(|&&feature| is_stored(metamodel, feature)) {
+            for &feature in metamodel.layout(class).features.iter().filter(|&&feature| is_learnable(metamodel, feature))
+            {
                 let (declared, size) = (&metamodel[feature], largest.entry(feature).or_default());
                 for &object in model.extent(class) {
                     if declared.is_reference() {

@@ -27,7 +27,7 @@ mod tests;
 mod vocabulary;
 mod wording;
 
-pub(super) use vocabulary::is_stored;
+pub(super) use vocabulary::is_learnable;
 
 use super::conclude::Survey;
 use super::{Options, Problem, Proposal};

@@ -45,7 +45,7 @@ impl<'a> Vocabulary<'a> {
         for class in metamodel.classes().filter(|&class| !model.extent(class).is_empty()) {
             let (layout, objects) = (metamodel.layout(class), model.extent(class));
             layout.lineage.iter().for_each(|ancestor| self.population[ancestor.index()] += objects.len());
-            for &feature in layout.features.iter().filter(|&&feature| is_stored(metamodel, feature)) {
+            for &feature in layout.features.iter().filter(|&&feature| is_learnable(metamodel, feature)) {
                 let (declared, usage) = (&metamodel[feature], self.usage.entry(feature).or_default());
                 for &object in objects {
                     let is_unset = if declared.is_reference() || declared.is_many() {
@@ -143,9 +143,8 @@ impl<'a> Vocabulary<'a> {
 }
 
 /// Whether the files give the feature's value, in a type that means the same in both of Eclipse's engines.
-pub fn is_stored(metamodel: &Metamodel, feature: FeatureId) -> bool {
-    let is_saved = |feature: FeatureId| !metamodel[feature].derived && !metamodel[feature].transient;
+pub fn is_learnable(metamodel: &Metamodel, feature: FeatureId) -> bool {
     let is_portable =
         !matches!(metamodel.primitive(feature), Some(Primitive::Char | Primitive::ByteArray | Primitive::Opaque));
-    is_portable && (is_saved(feature) || metamodel[feature].opposite.is_some_and(is_saved))
+    is_portable && metamodel.is_stored(feature)
 }
