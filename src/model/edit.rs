@@ -1,6 +1,7 @@
 //! Changing a model in place, keeping opposites and containers right, and undoing the changes.
 
 use super::graph::{Home, NO_CONTAINER, Shape};
+use super::links::ID_LIMIT;
 use super::values::Slot;
 use super::{Datum, FileId, Model, ObjectId};
 use crate::diagnostic::Position;
@@ -30,6 +31,7 @@ impl Model {
 
     /// Adds an object that starts at `position` in `file`.
     pub fn create_at(&mut self, class: ClassId, file: FileId, position: Position) -> ObjectId {
+        assert!(self.shapes.len() < ID_LIMIT, "a model holds fewer than 2^31 objects");
         let (object, shape) = (ObjectId::new(self.shapes.len()), self.allocate(class));
         self.shapes.push(shape);
         self.homes.push(Home { container: NO_CONTAINER, position });
@@ -43,6 +45,7 @@ impl Model {
     }
 
     /// Sets a single-valued attribute.
+    #[inline]
     pub fn set(&mut self, object: ObjectId, attribute: FeatureId, value: Datum) {
         let packed = self.values.pack(value);
         self.assign(object, attribute, packed);
@@ -69,6 +72,7 @@ impl Model {
     }
 
     /// As [`push_one_side`](Model::push_one_side), at a position of the list.
+    #[inline]
     pub fn insert_one_side(&mut self, object: ObjectId, reference: FeatureId, position: usize, target: ObjectId) {
         self.insert_link(object, reference, position, target);
         self.record(Change::Inserted { object, reference, position });
@@ -249,6 +253,7 @@ impl Model {
         }
     }
 
+    #[inline]
     fn assign(&mut self, object: ObjectId, attribute: FeatureId, packed: Slot) {
         let slot = self.value_slot(object, attribute);
         let old = std::mem::replace(&mut self.values.slots[slot], packed);
@@ -279,6 +284,7 @@ impl Model {
         }
     }
 
+    #[inline]
     fn insert_link(&mut self, object: ObjectId, reference: FeatureId, position: usize, target: ObjectId) {
         self.links.insert(self.link_slot(object, reference), position, target);
         if self.metamodel[reference].containment {

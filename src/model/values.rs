@@ -1,4 +1,4 @@
-//! The storage of attributes: eight bytes a slot, with wide values and lists kept apart.
+//! The storage of attributes: four bytes a slot, with wide values and lists kept apart.
 
 use super::StrId;
 use crate::ecore::{LiteralId, Scalar};
@@ -6,21 +6,53 @@ use crate::ecore::{LiteralId, Scalar};
 /// An attribute's value in a model, whose text is interned there.
 pub type Datum = Scalar<StrId>;
 
+/// A tag in the lowest bits, and above it a value or its place in a table.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Slot {
-    Null,
-    Bool(bool),
-    Small(i32),
-    Text(StrId),
-    Literal(LiteralId),
-    Wide(u32),
-    List(u32),
+pub(super) struct Slot(u32);
+
+const TAG_BITS: u32 = 3;
+const NULL: u32 = 0;
+const BOOL: u32 = 1;
+const SMALL: u32 = 2;
+const TEXT: u32 = 3;
+const LITERAL: u32 = 4;
+const REAL: u32 = 5;
+const WIDE: u32 = 6;
+const LIST: u32 = 7;
+
+/// What a slot holds is below this.
+const LIMIT: usize = 1 << (u32::BITS - TAG_BITS);
+const SMALL_NUMBERS: std::ops::Range<i64> = -(LIMIT as i64 / 2)..LIMIT as i64 / 2;
+
+impl Slot {
+    #[inline(always)]
+    fn new(tag: u32, content: u32) -> Slot {
+        Slot(content << TAG_BITS | tag)
+    }
+
+    /// Adds `value` to the table that `tag` stands for.
+    fn apart<T>(tag: u32, table: &mut Vec<T>, value: T) -> Slot {
+        assert!(table.len() < LIMIT, "a model holds fewer than 2^29 wide values");
+        table.push(value);
+        Slot::new(tag, table.len() as u32 - 1)
+    }
+
+    #[inline(always)]
+    fn tag(self) -> u32 {
+        self.0 & ((1 << TAG_BITS) - 1)
+    }
+
+    #[inline(always)]
+    fn content(self) -> usize {
+        (self.0 >> TAG_BITS) as usize
+    }
 }
 
 /// A slot is replaced, never changed in place, so the old slot is all that an undo needs.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Values {
     pub(super) slots: Vec<Slot>,
+    reals: Vec<f64>,
     wide: Vec<Datum>,
     lists: Vec<Vec<Datum>>,
 }
@@ -28,57 +60,71 @@ pub(super) struct Values {
 impl Values {
     #[inline(always)]
     pub(super) fn get(&self, slot: usize) -> Datum {
-        match self.slots[slot] {
-            Slot::Null | Slot::List(_) => Datum::Null,
-            Slot::Bool(value) => Datum::Bool(value),
-            Slot::Small(value) => Datum::Int(value.into()),
-            Slot::Text(text) => Datum::Text(text),
-            Slot::Literal(literal) => Datum::Literal(literal),
-            Slot::Wide(index) => self.wide[index as usize],
+        let slot = self.slots[slot];
+        match slot.tag() {
+            BOOL => Datum::Bool(slot.content() != 0),
+            SMALL => Datum::Int((slot.0 as i32 >> TAG_BITS).into()),
+            TEXT => Datum::Text(StrId::new(slot.content())),
+            LITERAL => Datum::Literal(LiteralId::new(slot.content())),
+            REAL => Datum::Real(self.reals[slot.content()]),
+            WIDE => self.wide[slot.content()],
+            _ => Datum::Null,
         }
     }
 
     #[inline]
     pub(super) fn list(&self, slot: usize) -> &[Datum] {
-        match self.slots[slot] {
-            Slot::List(index) => &self.lists[index as usize],
-            _ => &[],
-        }
+        let slot = self.slots[slot];
+        if slot.tag() == LIST { &self.lists[slot.content()] } else { &[] }
     }
 
     /// The list in a slot, for a change that will never be undone.
     pub(super) fn list_mut(&mut self, slot: usize) -> Option<&mut Vec<Datum>> {
-        match self.slots[slot] {
-            Slot::List(index) => Some(&mut self.lists[index as usize]),
-            _ => None,
-        }
+        let slot = self.slots[slot];
+        (slot.tag() == LIST).then(|| &mut self.lists[slot.content()])
     }
 
+    #[inline]
     pub(super) fn pack(&mut self, value: Datum) -> Slot {
         match value {
-            Datum::Null => Slot::Null,
-            Datum::Bool(value) => Slot::Bool(value),
-            Datum::Int(value) if i32::try_from(value).is_ok() => Slot::Small(value as i32),
-            Datum::Text(text) => Slot::Text(text),
-            Datum::Literal(literal) => Slot::Literal(literal),
-            _ => {
-                self.wide.push(value);
-                Slot::Wide(self.wide.len() as u32 - 1)
-            }
+            Datum::Null => Slot::new(NULL, 0),
+            Datum::Bool(value) => Slot::new(BOOL, value.into()),
+            Datum::Int(value) if SMALL_NUMBERS.contains(&value) => Slot::new(SMALL, value as u32),
+            Datum::Text(text) if text.index() < LIMIT => Slot::new(TEXT, text.0),
+            Datum::Literal(literal) if literal.index() < LIMIT => Slot::new(LITERAL, literal.0),
+            Datum::Real(value) => Slot::apart(REAL, &mut self.reals, value),
+            _ => Slot::apart(WIDE, &mut self.wide, value),
         }
     }
 
     pub(super) fn pack_list(&mut self, values: Vec<Datum>) -> Slot {
-        self.lists.push(values);
-        Slot::List(self.lists.len() as u32 - 1)
+        Slot::apart(LIST, &mut self.lists, values)
     }
 
     /// Puts `old` back, and frees what the slot held if that was the last thing stored.
     pub(super) fn restore(&mut self, slot: usize, old: Slot) {
-        match std::mem::replace(&mut self.slots[slot], old) {
-            Slot::Wide(index) if index as usize + 1 == self.wide.len() => drop(self.wide.pop()),
-            Slot::List(index) if index as usize + 1 == self.lists.len() => drop(self.lists.pop()),
+        let new = std::mem::replace(&mut self.slots[slot], old);
+        match (new.tag(), new.content() + 1) {
+            (REAL, end) if end == self.reals.len() => drop(self.reals.pop()),
+            (WIDE, end) if end == self.wide.len() => drop(self.wide.pop()),
+            (LIST, end) if end == self.lists.len() => drop(self.lists.pop()),
             _ => {}
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_on_both_sides_of_what_a_slot_holds_come_back() {
+        let numbers = [SMALL_NUMBERS.start, 0, SMALL_NUMBERS.end].into_iter().flat_map(|edge| [edge - 1, edge]);
+        let ids = [0, LIMIT - 1, LIMIT].map(|id| [Datum::Text(StrId::new(id)), Datum::Literal(LiteralId::new(id))]);
+        let others = [Datum::Null, Datum::Bool(false), Datum::Bool(true), Datum::Real(0.1), Datum::Date(-1)];
+        let all: Vec<_> = numbers.map(Datum::Int).chain(ids.into_iter().flatten()).chain(others).collect();
+        let mut values = Values::default();
+        values.slots = all.iter().map(|&value| values.pack(value)).collect();
+        assert_eq!((0..all.len()).map(|slot| values.get(slot)).collect::<Vec<_>>(), all);
     }
 }
