@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::diagnostic::Place;
 use crate::id::id;
 
@@ -312,6 +314,12 @@ impl Annotation {
     pub fn find<'a>(annotations: &'a [Annotation], source: &str, key: &str) -> Option<&'a Detail> {
         let annotation = annotations.iter().find(|annotation| annotation.source == source)?;
         annotation.details.iter().find(|detail| detail.key == key)
+    }
+
+    /// What [`find`](Annotation::find) gives for each key.
+    pub(crate) fn entries<'a>(annotations: &'a [Annotation], source: &str) -> FxHashMap<&'a str, &'a Detail> {
+        let details = annotations.iter().find(|annotation| annotation.source == source).map(|first| &first.details);
+        details.into_iter().flatten().rev().map(|detail| (detail.key.as_str(), detail)).collect()
     }
 }
 

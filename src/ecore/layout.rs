@@ -1,10 +1,8 @@
 //! What a class inherits, and where its objects keep each feature.
 
-use std::sync::OnceLock;
-
 use fixedbitset::FixedBitSet;
-use hashbrown::HashTable;
 
+use super::arena::ByName;
 use super::{ClassId, FeatureId};
 
 /// The facts about a class that follow from the whole hierarchy.
@@ -23,8 +21,7 @@ pub struct Layout {
     /// The first attribute that identifies its object.
     pub id_attribute: Option<FeatureId>,
     pub(super) ancestors: FixedBitSet,
-    /// Built on first use: most classes of a large metamodel are never asked.
-    pub(super) by_name: OnceLock<HashTable<FeatureId>>,
+    pub(super) by_name: ByName<FeatureId>,
 }
 
 /// A feature's slot in the classes that have it. It differs between them only under multiple inheritance.

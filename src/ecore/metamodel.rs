@@ -1,13 +1,11 @@
 //! The arenas, and questions about the class hierarchy.
 
-use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 
 use fixedbitset::FixedBitSet;
-use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use super::arena::{Arena, ByName};
 use super::element::*;
 use super::layout::{Layout, Slots};
 
@@ -16,12 +14,16 @@ use super::layout::{Layout, Slots};
 /// Build it with the `add_` methods, and call [`seal`](Metamodel::seal) before use.
 #[derive(Clone, Debug, Default)]
 pub struct Metamodel {
-    packages: Vec<Package>,
-    classes: Vec<Class>,
-    data_types: Vec<DataType>,
-    literals: Vec<Literal>,
-    features: Vec<Feature>,
-    operations: Vec<Operation>,
+    packages: Arena<Package>,
+    classes: Arena<Class>,
+    data_types: Arena<DataType>,
+    literals: Arena<Literal>,
+    features: Arena<Feature>,
+    operations: Arena<Operation>,
+    /// By package.
+    classifier_names: Arena<ByName<Classifier>>,
+    /// By data type.
+    literal_texts: Arena<ByName<LiteralId>>,
     layouts: Vec<Layout>,
     slots: Vec<Slots>,
     /// The class that every class conforms to without saying so.
@@ -69,6 +71,18 @@ impl Metamodel {
         self.features.reserve(features);
     }
 
+    /// Lets all clones share the elements so far, which are then never freed.
+    pub(super) fn share(&mut self) {
+        self.packages.share();
+        self.classes.share();
+        self.data_types.share();
+        self.literals.share();
+        self.features.share();
+        self.operations.share();
+        self.classifier_names.share();
+        self.literal_texts.share();
+    }
+
     /// Adds a package, and lists it in its parent.
     pub fn add_package(&mut self, package: Package) -> PackageId {
         let id = PackageId::new(self.packages.len());
@@ -76,13 +90,14 @@ impl Metamodel {
             self[parent].subpackages.push(id);
         }
         self.packages.push(package);
+        self.classifier_names.push(ByName::default());
         id
     }
 
     /// Adds a class, and lists it in its package.
     pub fn add_class(&mut self, class: Class) -> ClassId {
         let id = ClassId::new(self.classes.len());
-        self[class.package].classifiers.push(Classifier::Class(id));
+        self.enlist(class.package, Classifier::Class(id));
         self.classes.push(class);
         id
     }
@@ -90,15 +105,22 @@ impl Metamodel {
     /// Adds a data type, and lists it in its package.
     pub fn add_data_type(&mut self, data_type: DataType) -> DataTypeId {
         let id = DataTypeId::new(self.data_types.len());
-        self[data_type.package].classifiers.push(Classifier::Data(id));
+        self.enlist(data_type.package, Classifier::Data(id));
         self.data_types.push(data_type);
+        self.literal_texts.push(ByName::default());
         id
+    }
+
+    fn enlist(&mut self, package: PackageId, classifier: Classifier) {
+        self[package].classifiers.push(classifier);
+        self.classifier_names[package.index()] = ByName::default();
     }
 
     /// Adds a literal, and lists it in its enumeration.
     pub fn add_literal(&mut self, literal: Literal) -> LiteralId {
         let id = LiteralId::new(self.literals.len());
         self[literal.owner].literals.push(id);
+        self.literal_texts[literal.owner.index()] = ByName::default();
         self.literals.push(literal);
         id
     }
@@ -135,43 +157,51 @@ impl Metamodel {
         self.slots.resize_with(self.features.len(), Slots::default);
         for class in fresh.clone() {
             let layout = self.lay_out(class);
-            for (slot, feature) in slots(&layout).filter(|(_, feature)| self.features[feature.index()].owner == class) {
-                self.slots[feature.index()] = Slots::in_owner(slot);
+            // Its own features come last.
+            for list in [&layout.references, &layout.attributes] {
+                let own = list.iter().enumerate().rev().take_while(|(_, id)| self.features[id.index()].owner == class);
+                own.for_each(|(slot, feature)| self.slots[feature.index()] = Slots::in_owner(slot));
             }
             self.layouts.push(layout);
         }
         for class in fresh {
-            for (slot, feature) in slots(&self.layouts[class.index()]) {
-                self.slots[feature.index()].inherit(class, slot);
+            let layout = &self.layouts[class.index()];
+            for list in [&layout.references, &layout.attributes] {
+                list.iter().enumerate().for_each(|(slot, feature)| self.slots[feature.index()].inherit(class, slot));
             }
-            for ancestor in self.layouts[class.index()].ancestors.ones().collect::<SmallVec<[_; 16]>>() {
-                self.layouts[ancestor].descendants.push(class);
+            let unnamed_top = self.top.filter(|top| !layout.lineage.contains(top));
+            let lineage = std::mem::take(&mut self.layouts[class.index()].lineage);
+            for ancestor in lineage.iter().chain(&unnamed_top) {
+                self.layouts[ancestor.index()].descendants.push(class);
             }
+            self.layouts[class.index()].lineage = lineage;
         }
     }
 
     fn lay_out(&self, class: ClassId) -> Layout {
-        let mut layout = Layout { ancestors: FixedBitSet::with_capacity(self.classes.len()), ..Layout::default() };
-        layout.ancestors.insert(class.index());
-        let mut path = SmallVec::<[_; 16]>::from_iter([(class, self[class].supertypes.iter())]);
+        let (mut ancestors, mut lineage) = (FixedBitSet::with_capacity(self.classes.len()), Vec::with_capacity(8));
+        ancestors.insert(class.index());
+        let mut path = SmallVec::<[_; 16]>::new();
+        path.push((class, self[class].supertypes.iter()));
         while let Some((current, supertypes)) = path.last_mut() {
-            match supertypes.find(|supertype| !layout.ancestors.put(supertype.index())) {
+            match supertypes.find(|supertype| !ancestors.put(supertype.index())) {
                 Some(&supertype) => path.push((supertype, self[supertype].supertypes.iter())),
                 None => {
-                    layout.lineage.push(*current);
+                    lineage.push(*current);
                     path.pop();
                 }
             }
         }
-        layout.ancestors.extend(self.top.map(ClassId::index));
-        let declared = layout.lineage.iter().map(|&class| &self[class].features);
-        layout.features = Vec::with_capacity(declared.clone().map(Vec::len).sum());
-        declared.for_each(|features| layout.features.extend_from_slice(features));
-        (layout.references, layout.attributes) = (layout.features.clone(), layout.features.clone());
-        layout.references.retain(|&id| self[id].is_reference());
-        layout.attributes.retain(|&id| !self[id].is_reference());
-        layout.id_attribute = layout.attributes.iter().copied().find(|&id| self[id].is_id && !self[id].is_many());
-        layout
+        ancestors.extend(self.top.map(ClassId::index));
+        let declared = lineage.iter().map(|&class| &self[class].features);
+        let count = declared.clone().map(Vec::len).sum();
+        let [mut features, mut references, mut attributes] = [(); 3].map(|()| Vec::<FeatureId>::with_capacity(count));
+        declared.for_each(|own| features.extend_from_slice(own));
+        for &feature in &features {
+            if self[feature].is_reference() { &mut references } else { &mut attributes }.push(feature);
+        }
+        let id_attribute = attributes.iter().copied().find(|&id| self[id].is_id && !self[id].is_many());
+        Layout { lineage, features, references, attributes, id_attribute, ancestors, ..Layout::default() }
     }
 
     /// What `class` inherits.
@@ -205,21 +235,17 @@ impl Metamodel {
     /// The feature of `class`, own or inherited, with this name.
     pub fn feature_named(&self, class: ClassId, name: &str) -> Option<FeatureId> {
         let layout = self.layout(class);
-        let hash = |name: &str| FxBuildHasher.hash_one(name);
-        let by_name = layout.by_name.get_or_init(|| {
-            let mut table = HashTable::<FeatureId>::with_capacity(layout.features.len());
-            for &feature in &layout.features {
-                let name = &self[feature].name;
-                table.entry(hash(name), |&id| self[id].name == *name, |&id| hash(&self[id].name)).or_insert(feature);
-            }
-            table
-        });
-        by_name.find(hash(name), |&id| self[id].name == name).copied()
+        layout.by_name.find(&layout.features, |id| &self[id].name, name)
     }
 
     /// The class or data type directly in `package` with this name.
     pub fn classifier_named(&self, package: PackageId, name: &str) -> Option<Classifier> {
-        self[package].classifiers.iter().copied().find(|&classifier| self.name_of(classifier) == name)
+        self.classifier_names[package.index()].find(&self[package].classifiers, |id| self.name_of(id), name)
+    }
+
+    /// The literal of `enumeration` that a file spells as `text`.
+    pub(super) fn literal_spelt(&self, enumeration: DataTypeId, text: &str) -> Option<LiteralId> {
+        self.literal_texts[enumeration.index()].find(&self[enumeration].literals, |id| &self[id].text, text)
     }
 
     /// The name of a class or data type.
@@ -260,8 +286,4 @@ impl Metamodel {
     pub fn primitive(&self, feature: FeatureId) -> Option<Primitive> {
         self[feature].ty.data_type().map(|data_type| self[data_type].primitive)
     }
-}
-
-fn slots(layout: &Layout) -> impl Iterator<Item = (usize, FeatureId)> {
-    layout.references.iter().copied().enumerate().chain(layout.attributes.iter().copied().enumerate())
 }

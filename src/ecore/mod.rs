@@ -2,6 +2,7 @@
 //!
 //! The arenas only grow, so an id stays good when more packages arrive.
 
+mod arena;
 mod built_in;
 mod date;
 mod element;

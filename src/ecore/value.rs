@@ -41,9 +41,8 @@ impl DataType {
 impl Metamodel {
     /// The value that `text` stands for in a file, unless it is no value of `data_type`.
     pub fn parse_value<'t>(&self, data_type: DataTypeId, text: &'t str) -> Parsed<'t> {
-        let data_type = &self[data_type];
         let is_space = |c: char| c.is_ascii_whitespace();
-        let tidied = match data_type.spelling {
+        let tidied = match self[data_type].spelling {
             Spelling::Schema if text.contains(is_space) => text.split_ascii_whitespace().collect::<Vec<_>>().join(" "),
             Spelling::OneLine => text.replace(is_space, " "),
             _ => return self.parse_exactly(data_type, text),
@@ -51,7 +50,8 @@ impl Metamodel {
         Some(self.parse_exactly(data_type, &tidied)?.map(|text| text.to_string().into()))
     }
 
-    fn parse_exactly<'t>(&self, data_type: &DataType, text: &'t str) -> Parsed<'t> {
+    fn parse_exactly<'t>(&self, id: DataTypeId, text: &'t str) -> Parsed<'t> {
+        let data_type = &self[id];
         let schema = data_type.spelling == Spelling::Schema;
         Some(match data_type.primitive {
             Primitive::Opaque if data_type.spelling == Spelling::Serialized => {
@@ -75,7 +75,7 @@ impl Metamodel {
             Primitive::BigDecimal => Scalar::Decimal(java_decimal(&big(text)?).into()),
             Primitive::Date => Scalar::Date(date::parse(text)?.0),
             Primitive::ByteArray => Scalar::Text(hexadecimal(text)?.into()),
-            Primitive::Enum => Scalar::Literal(*data_type.literals.iter().find(|&&id| self[id].text == text)?),
+            Primitive::Enum => Scalar::Literal(self.literal_spelt(id, text)?),
         })
     }
 

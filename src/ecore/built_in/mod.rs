@@ -71,6 +71,7 @@ fn build() -> Metamodel {
         (meta[back].opposite, meta[there.expect("the opposite is declared")].opposite) = (there, Some(back));
     }
     meta.gather_map_members(meta.classes());
+    meta.share();
     meta
 }
 

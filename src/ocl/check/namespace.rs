@@ -43,8 +43,12 @@ impl Namespace {
         Namespace { package: package.or(self.package), imports, ..*self }
     }
 
-    /// All that a path can start with, the nearest first.
-    fn roots<'m>(&'m self, metamodel: &'m Metamodel) -> impl Iterator<Item = (&'m str, Named)> {
+    /// All that a path can start with, the nearest first. What does not fit the `wanted` word may be left out.
+    fn roots<'m>(
+        &'m self,
+        metamodel: &'m Metamodel,
+        wanted: Option<&'m Word>,
+    ) -> impl Iterator<Item = (&'m str, Named)> {
         let package = move |package: PackageId| (metamodel[package].name.as_str(), Named::Package(package));
         let enclosing =
             move |from: Option<PackageId>| std::iter::successors(from, |&package| metamodel[package].parent);
@@ -53,19 +57,21 @@ impl Namespace {
         let imported = || self.imports.iter().flat_map(move |&(_, import)| enclosing(Some(import)));
         let outermost = metamodel.packages().filter(|&package| metamodel[package].parent.is_none());
         built_in
-            .chain(enclosing(self.package).flat_map(|package| members(metamodel, &Named::Package(package))))
+            .chain(
+                enclosing(self.package).flat_map(move |package| members(metamodel, &Named::Package(package), wanted)),
+            )
             .chain(aliases)
             .chain(enclosing(self.package).chain(imported()).map(package))
-            .chain(imported().flat_map(|package| members(metamodel, &Named::Package(package))))
+            .chain(imported().flat_map(move |package| members(metamodel, &Named::Package(package), wanted)))
             .chain(outermost.map(package))
     }
 
     /// Everything that `path` can mean, the nearest first.
     pub fn meanings<'m>(&'m self, metamodel: &'m Metamodel, path: &'m [Word]) -> impl Iterator<Item = Named> {
-        let starts = self.roots(metamodel).filter(|(name, _)| path[0].is(name));
+        let starts = self.roots(metamodel, Some(&path[0])).filter(|(name, _)| path[0].is(name));
         starts.flat_map(|(_, start)| {
             path[1..].iter().fold(vec![start], |found, word| {
-                let inside = found.iter().flat_map(|named| members(metamodel, named));
+                let inside = found.iter().flat_map(|named| members(metamodel, named, Some(word)));
                 inside.filter(|(name, _)| word.is(name)).map(|(_, named)| named).collect()
             })
         })
@@ -95,7 +101,7 @@ impl Namespace {
 
     /// The names that need no qualification.
     pub fn names<'m>(&'m self, metamodel: &'m Metamodel) -> impl Iterator<Item = &'m str> {
-        self.roots(metamodel).map(|(name, _)| name)
+        self.roots(metamodel, None).map(|(name, _)| name)
     }
 
     /// The error for a path that names no `what`, at its first name that leads nowhere.
@@ -106,7 +112,7 @@ impl Namespace {
         let error = source.error(word.at, format!("unknown {what} `{}`", Word::join(path)));
         if known > 0 {
             let outer: Vec<_> =
-                self.meanings(metamodel, &path[..known]).flat_map(|named| members(metamodel, &named)).collect();
+                self.meanings(metamodel, &path[..known]).flat_map(|named| members(metamodel, &named, None)).collect();
             return error.with_suggestion(&word.text, outer.iter().map(|(name, _)| *name));
         }
         match full_name(metamodel, &word.text) {
@@ -128,10 +134,13 @@ pub(super) fn full_name(metamodel: &Metamodel, name: &str) -> Option<String> {
     outer.or_else(|| Some(metamodel[enumeration()?].name.clone())).map(|outer| format!("{outer}::{name}"))
 }
 
-fn members<'m>(metamodel: &'m Metamodel, outer: &Named) -> Vec<(&'m str, Named)> {
+/// What does not fit the `wanted` word may be left out.
+fn members<'m>(metamodel: &'m Metamodel, outer: &Named, wanted: Option<&Word>) -> Vec<(&'m str, Named)> {
     match *outer {
         Named::Package(package) => {
-            let types = metamodel[package].classifiers.iter();
+            let exact = wanted.filter(|word| !word.had_underscore);
+            let found = exact.map(|word| metamodel.classifier_named(package, &word.text));
+            let types = found.as_ref().map_or(&metamodel[package].classifiers[..], Option::as_slice).iter();
             let types = types.map(|&one| (metamodel.name_of(one), Named::Type(Type::of_classifier(metamodel, one))));
             types
                 .chain(metamodel[package].subpackages.iter().map(|&id| (&*metamodel[id].name, Named::Package(id))))
