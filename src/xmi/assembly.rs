@@ -1,9 +1,10 @@
 //! A model in the making: its files are read, the files that they reach too, and then all references are linked.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::by_file::ByFile;
 use super::find::Finder;
 use super::link::{Link, Linker};
 use super::losses::{Loss, Losses};
@@ -14,7 +15,6 @@ use super::registry::{Registry, Stop, Target};
 use super::{Loaded, generics};
 use crate::diagnostic::{Diagnostic, Place, Position};
 use crate::ecore::{FeatureId, Metamodel, PackageId, vocabulary};
-use crate::locate::identity;
 use crate::model::{FileId, Model, ObjectId};
 
 /// What the model is for, which decides what is put up with.
@@ -51,8 +51,7 @@ pub(super) struct Assembly {
     pub(super) dangling: FxHashSet<ObjectId>,
     purpose: Purpose,
     unresolved: Vec<Diagnostic>,
-    /// The first file enters only when another is reached, since finding its identity costs system calls.
-    by_identity: FxHashMap<PathBuf, FileId>,
+    files: ByFile<FileId>,
     built_in: FxHashMap<PackageId, FileId>,
 }
 
@@ -68,7 +67,7 @@ impl Assembly {
             dangling: FxHashSet::default(),
             purpose,
             unresolved: Vec::new(),
-            by_identity: FxHashMap::default(),
+            files: ByFile::default(),
             built_in: FxHashMap::default(),
         }
     }
@@ -90,6 +89,7 @@ impl Assembly {
         let attempt = |xml_names| {
             let mut assembly = Assembly::new(Model::new(registry.metamodel.clone(), own), purpose, xml_names);
             let (mut unlinked, mut files) = (Vec::new(), vec![FileId::OWN]);
+            assembly.files.add(own, FileId::OWN);
             assembly.read(registry, FileId::OWN, &mut unlinked)?;
             for path in others {
                 files.push(assembly.file(registry, path, &mut unlinked)?);
@@ -106,13 +106,12 @@ impl Assembly {
     }
 
     /// Adds a file, unless it is there. After a failure, the objects that were read are out of reach.
-    pub(super) fn add(&mut self, registry: &Registry, path: &Path, identity: &Path) -> Result<FileId, Stop> {
+    pub(super) fn add(&mut self, registry: &Registry, path: &Path) -> Result<FileId, Stop> {
         let (known, mut unlinked) = (self.model.files().len(), Vec::new());
-        let added = self
-            .identified_file(registry, path, identity.to_owned(), &mut unlinked)
-            .and_then(|file| self.link(registry, unlinked).map(|()| file));
+        let added =
+            self.file(registry, path, &mut unlinked).and_then(|file| self.link(registry, unlinked).map(|()| file));
         if added.is_err() {
-            self.by_identity.retain(|_, file| file.index() < known);
+            self.files.pop_while(|file| file.index() >= known);
             self.take_warnings();
         }
         self.packages.clear();
@@ -131,24 +130,11 @@ impl Assembly {
     }
 
     fn file(&mut self, registry: &Registry, path: &Path, unlinked: &mut Vec<Unlinked>) -> Result<FileId, Stop> {
-        if self.by_identity.is_empty() {
-            self.by_identity.insert(identity(self.model.path()), FileId::OWN);
-        }
-        self.identified_file(registry, path, identity(path), unlinked)
-    }
-
-    fn identified_file(
-        &mut self,
-        registry: &Registry,
-        path: &Path,
-        identity: PathBuf,
-        unlinked: &mut Vec<Unlinked>,
-    ) -> Result<FileId, Stop> {
-        if let Some(&file) = self.by_identity.get(&identity) {
+        if let Some(&file) = self.files.get(path) {
             return Ok(file);
         }
         let file = self.model.add_file(path);
-        self.by_identity.insert(identity, file);
+        self.files.add(path, file);
         self.read(registry, file, unlinked).map(|()| file)
     }
 

@@ -1,7 +1,7 @@
 //! From a URI fragment to its object, through indexes that are built when they are first needed.
 
 use percent_encoding::percent_decode_str;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::fragment::{Label, key_values, label};
@@ -21,7 +21,9 @@ pub(super) type Keys = Vec<Vec<Option<String>>>;
 pub(super) struct Finder {
     roots: Vec<Option<Vec<Option<ObjectId>>>>,
     ids: FxHashMap<(FileId, IdKind), Ids>,
-    labelled: FxHashMap<ObjectId, FxHashMap<Label, SmallVec<[ObjectId; 2]>>>,
+    /// The children with each label, of the containers that are `indexed`.
+    labelled: FxHashMap<(ObjectId, Label), SmallVec<[ObjectId; 2]>>,
+    indexed: FxHashSet<ObjectId>,
     keyed: FxHashMap<(ObjectId, FeatureId, Vec<FeatureId>), FxHashMap<Keys, ObjectId>>,
 }
 
@@ -127,14 +129,16 @@ impl Finder {
             }
             plain => Some(model.strings().find(plain)?),
         };
-        let index = self.labelled.entry(object).or_insert_with(|| {
-            let mut index = FxHashMap::<_, SmallVec<_>>::default();
+        let key = (object, Label { is_annotation: source.is_some(), name });
+        if let Some(namesakes) = self.labelled.get(&key) {
+            return namesakes.get(count).copied();
+        }
+        if self.indexed.insert(object) {
             for (label, child) in model.contents(object).filter_map(|child| Some((label(model, child)?, child))) {
-                index.entry(label).or_default().push(child);
+                self.labelled.entry((object, label)).or_default().push(child);
             }
-            index
-        });
-        index.get(&Label { is_annotation: source.is_some(), name })?.get(count).copied()
+        }
+        self.labelled.get(&key)?.get(count).copied()
     }
 }
 

@@ -14,7 +14,7 @@ use super::registry::{Registry, Stop, Target, namespace_of};
 use super::{Dump, Source, size};
 use crate::diagnostic::{Diagnostic, Place, Result};
 use crate::ecore::{EXTENDED_META_DATA, Metamodel, PackageId, vocabulary};
-use crate::locate::{identity, nearest};
+use crate::locate::nearest;
 use crate::model::{FileId, Model};
 
 /// A model, with warnings of what its file states and EMF would not keep.
@@ -145,7 +145,7 @@ impl Loader {
         if fragment.is_empty() {
             return Ok(declaring.map_or(outermost, |package| vec![package]));
         }
-        let source = self.source_of(&path, &identity(&path))?;
+        let source = self.source_of(&path)?;
         let found = self.sources.finder.find(&self.sources.model, source, fragment, None);
         match found.and_then(|object| self.sources.elements.get(object)) {
             Some(Element::Package(package)) => Ok(vec![package]),
@@ -155,7 +155,7 @@ impl Loader {
 
     /// The loaded file that declares the nsURI of the one at `path`, if that is not loaded itself.
     fn loaded_twin(&self, path: &Path, from: &Path) -> Option<PathBuf> {
-        if self.registry.loaded.contains_key(&identity(path)) {
+        if self.registry.loaded.get(path).is_some() {
             return None;
         }
         let (catalog, meta) = (Catalog::new([path]), self.metamodel());
@@ -170,9 +170,9 @@ impl Loader {
         nearest(twins, from, |path| path).map(Path::to_owned)
     }
 
-    fn source_of(&mut self, path: &Path, identity: &Path) -> Result<FileId> {
+    fn source_of(&mut self, path: &Path) -> Result<FileId> {
         loop {
-            match self.sources.add(&self.registry, path, identity) {
+            match self.sources.add(&self.registry, path) {
                 Ok(file) => return Ok(file),
                 Err(Stop::Error(error)) => return Err(error),
                 Err(Stop::Needs(other)) => self.add_on_demand(&other),
@@ -182,14 +182,14 @@ impl Loader {
 
     /// All packages of the file, which is read and lifted unless it was tried before.
     fn add_metamodel(&mut self, path: &Path) -> Result<Vec<PackageId>> {
-        let key = identity(path);
-        if !self.registry.loaded.contains_key(&key) {
-            let circular = Diagnostic::error("this file holds an object of a class that it defines itself");
-            self.registry.loaded.insert(key.clone(), Err(circular.at(Place::file(path))));
-            let outcome = self.source_of(path, &key).and_then(|file| self.lift_from(file));
-            self.registry.loaded.insert(key.clone(), outcome);
+        if let Some(outcome) = self.registry.loaded.get(path) {
+            return outcome.clone();
         }
-        self.registry.loaded[&key].clone()
+        let circular = Diagnostic::error("this file holds an object of a class that it defines itself");
+        self.registry.loaded.add(path, Err(circular.at(Place::file(path))));
+        let outcome = self.source_of(path).and_then(|file| self.lift_from(file));
+        self.registry.loaded.insert(path, outcome.clone());
+        outcome
     }
 
     /// A failure is kept in the registry, and reported by whatever asked for the file.
@@ -210,7 +210,7 @@ impl Loader {
             lift(source, files.clone(), &self.sources.dangling, meta, &mut self.sources.elements, &mut self.warnings);
         let of_file = |file| packages.iter().filter(|pair| pair.0 == file).map(|pair| pair.1).collect::<Vec<_>>();
         for reached in files.skip(1).map(FileId::new).filter(|&reached| !of_file(reached).is_empty()) {
-            registry.loaded.insert(identity(&source.files()[reached.index()]), Ok(of_file(reached)));
+            registry.loaded.insert(&source.files()[reached.index()], Ok(of_file(reached)));
         }
         for &(_, package) in &packages {
             for namespace in

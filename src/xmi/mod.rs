@@ -4,6 +4,7 @@
 //! lifted into the arenas of a [`Metamodel`]. Start with a [`Loader`], or with [`load`] for a single model.
 
 mod assembly;
+mod by_file;
 mod catalog;
 mod classify;
 mod dump;

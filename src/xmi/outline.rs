@@ -115,7 +115,7 @@ impl Handler for Tree {
         let attribute = |found: &xml::Attribute| Attribute {
             name: found.name.into(),
             value: found.value.to_string(),
-            span: tag.span_of(found),
+            span: found.span.clone(),
         };
         self.elements.push(Element {
             name: tag.name.into(),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::by_file::ByFile;
 use super::catalog::{Catalog, Key};
 use super::files::Files;
 use super::namespaces::XSD;
@@ -38,8 +39,8 @@ pub(super) struct Registry {
     pub(super) metamodel: Arc<Metamodel>,
     pub(super) files: Files,
     pub(super) catalogs: Vec<Arc<Catalog>>,
-    /// The outcome for each metamodel file that was tried, by its identity: its packages, subpackages included.
-    pub(super) loaded: FxHashMap<PathBuf, Result<Vec<PackageId>, Diagnostic>>,
+    /// The outcome for each metamodel file that was tried: its packages, subpackages included.
+    pub(super) loaded: ByFile<Result<Vec<PackageId>, Diagnostic>>,
     pub(super) by_namespace: FxHashMap<String, Vec<PackageId>>,
     /// The packages that were loaded only because a model asked for them.
     pub(super) on_demand: FxHashSet<PackageId>,
@@ -53,7 +54,7 @@ impl Default for Registry {
             metamodel: Metamodel::built_in().clone(),
             files: Files::default(),
             catalogs: Vec::new(),
-            loaded: FxHashMap::default(),
+            loaded: ByFile::default(),
             by_namespace: FxHashMap::default(),
             on_demand: FxHashSet::default(),
             has_xml_names: false,
@@ -103,7 +104,7 @@ impl Registry {
 
     /// A file that lacks the namespace gives its first package, as in EMF.
     fn package_in(&self, file: PathBuf, namespace: &str) -> Result<Option<PackageId>, Stop> {
-        let packages = self.loaded.get(&identity(&file)).ok_or(Stop::Needs(file))?.as_ref().map_err(Clone::clone)?;
+        let packages = self.loaded.get(&file).ok_or(Stop::Needs(file))?.as_ref().map_err(Clone::clone)?;
         let declaring = packages.iter().find(|&&package| namespace_of(&self.metamodel[package]) == namespace);
         Ok(declaring.or(packages.first()).copied())
     }

@@ -231,9 +231,9 @@ impl Reader<'_> {
             if (index >= 64 || markup.candidates >> index & 1 == 1) && self.is_markup(attribute.name) {
                 continue;
             }
-            let position = || tag.position_of(attribute);
-            let member = self.member(class, attribute.name, false).map_err(|error| self.stop(error, position()))?;
-            self.set_from_attribute(object, member, attribute, &position)?;
+            let member =
+                self.member(class, attribute.name, false).map_err(|error| self.stop(error, attribute.position))?;
+            self.set_from_attribute(object, member, attribute)?;
         }
         let meta = self.meta;
         let text = self

@@ -9,18 +9,9 @@ use crate::xmi::namespaces::split;
 use crate::xmi::pending::Form;
 use crate::xmi::xml::Attribute;
 
-/// Working out an attribute's position takes a pass over its tag, so it is done only when it is needed.
-type Where<'w> = &'w dyn Fn() -> Position;
-
 impl Reader<'_> {
-    pub(super) fn set_from_attribute(
-        &mut self,
-        object: ObjectId,
-        member: Member,
-        attribute: &Attribute,
-        at: Where,
-    ) -> Result<()> {
-        let text = &*attribute.value;
+    pub(super) fn set_from_attribute(&mut self, object: ObjectId, member: Member, attribute: &Attribute) -> Result<()> {
+        let (text, at) = (&*attribute.value, attribute.position);
         match member.declared.map(|declared| &self.meta[declared]) {
             None => {
                 let value = EntryValue::Text(self.assembly.model.intern_text(text));
@@ -28,7 +19,7 @@ impl Reader<'_> {
                 Ok(())
             }
             Some(declared) => match declared.ty {
-                Classifier::Class(_) => self.refer(object, member, Form::Tokens, text, at()),
+                Classifier::Class(_) => self.refer(object, member, Form::Tokens, text, at),
                 Classifier::Data(ty) if declared.is_many() => text
                     .split(' ')
                     .filter(|item| !item.is_empty())
@@ -43,7 +34,7 @@ impl Reader<'_> {
         let mut text = std::mem::take(&mut self.text);
         let declared = &self.meta[member.declared.unwrap_or(member.stored)];
         match declared.ty {
-            Classifier::Data(ty) => self.set(object, member, ty, &text, &|| position)?,
+            Classifier::Data(ty) => self.set(object, member, ty, &text, position)?,
             Classifier::Class(_) if text.trim_ascii().is_empty() => {
                 let error =
                     Diagnostic::error(format!("`{}` is no containment, so it cannot hold a new object", declared.name));
@@ -56,15 +47,15 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn set(&mut self, object: ObjectId, member: Member, ty: DataTypeId, text: &str, at: Where) -> Result<()> {
+    fn set(&mut self, object: ObjectId, member: Member, ty: DataTypeId, text: &str, at: Position) -> Result<()> {
         let (meta, feature) = (self.meta, member.stored);
-        let value = meta.parse_value(ty, text).ok_or_else(|| self.stop(self.bad_value(feature, ty, text), at()))?;
+        let value = meta.parse_value(ty, text).ok_or_else(|| self.stop(self.bad_value(feature, ty, text), at))?;
         if !meta[feature].changeable {
-            self.check_changeable(feature, at())?;
+            self.check_changeable(feature, at)?;
         }
         match meta[ty].primitive {
-            Primitive::Date if ignored_tail(text).is_some() => self.note(Loss::DateTail(feature), at()),
-            Primitive::Opaque if meta[ty].java_type.is_empty() => self.note(Loss::Untyped(feature), at()),
+            Primitive::Date if ignored_tail(text).is_some() => self.note(Loss::DateTail(feature), at),
+            Primitive::Opaque if meta[ty].java_type.is_empty() => self.note(Loss::Untyped(feature), at),
             _ => {}
         }
         if meta[feature].map.is_some() || meta[feature].is_map {

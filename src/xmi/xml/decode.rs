@@ -7,7 +7,7 @@ use quick_xml::events::Event;
 
 use crate::diagnostic::Position;
 
-const CHUNK: usize = 64 * 1024;
+pub(super) const CHUNK: usize = 64 * 1024;
 
 /// How a file's bytes stand for characters.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -144,6 +144,17 @@ impl<R: Read> Decoded<R> {
         self.position = advance(self.position, &self.window.as_bytes()[self.counted..self.mark]);
         self.counted = self.mark;
         self.position
+    }
+
+    /// As [`marked`](Decoded::marked), as text.
+    pub(super) fn marked_text(&self) -> &str {
+        &self.window[self.mark..]
+    }
+
+    /// Moves the mark to `offset`, whose position is known.
+    pub(super) fn mark_at(&mut self, offset: u64, position: Position) {
+        self.mark(offset);
+        (self.counted, self.position) = (self.mark, position);
     }
 
     /// The position after all that has been decoded.

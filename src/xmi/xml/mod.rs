@@ -2,9 +2,13 @@
 
 mod decode;
 mod entities;
+mod nesting;
+mod plain;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
-use std::io::{self, Read};
+use std::io::{self, BufRead, Read};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -17,6 +21,8 @@ use smallvec::SmallVec;
 use self::decode::advance;
 pub(super) use self::decode::{Charset, Decoded, is_control};
 use self::entities::Entities;
+use self::nesting::Nesting;
+use self::plain::{Plain, Scanner};
 use crate::diagnostic::{Diagnostic, Place, Position};
 
 /// How deep elements may nest.
@@ -31,36 +37,22 @@ pub(super) struct Tag<'t> {
     pub(super) position: Position,
     /// From `<` to `>`, in the decoded text.
     pub(super) span: Range<usize>,
-    /// What follows the `<`.
-    content: &'t str,
 }
 
 pub(super) struct Attribute<'t> {
     pub(super) name: &'t str,
     pub(super) value: Cow<'t, str>,
-    /// Where the name starts, and where the value lies, in the tag's content.
-    start: usize,
-    raw_value: Range<usize>,
+    pub(super) position: Position,
+    /// The text between the quotes, in the decoded text.
+    pub(super) span: Range<usize>,
 }
+
+type Attributes<'t> = SmallVec<[Attribute<'t>; 16]>;
 
 impl Tag<'_> {
     pub(super) fn get(&self, name: &str) -> Option<&str> {
         self.attributes.iter().find(|attribute| attribute.name == name).map(|attribute| &*attribute.value)
     }
-
-    pub(super) fn position_of(&self, attribute: &Attribute) -> Position {
-        within_tag(self.position, self.content, attribute.start)
-    }
-
-    /// The text between the quotes, in the decoded text.
-    pub(super) fn span_of(&self, attribute: &Attribute) -> Range<usize> {
-        let content = self.span.start + 1;
-        content + attribute.raw_value.start..content + attribute.raw_value.end
-    }
-}
-
-fn within_tag(tag: Position, content: &str, offset: usize) -> Position {
-    advance(Position { column: tag.column.saturating_add(1), ..tag }, &content.as_bytes()[..offset.min(content.len())])
 }
 
 /// What is done with a document. Parsing ends at the first `Stop`.
@@ -77,7 +69,7 @@ pub(super) trait Handler {
         Ok(())
     }
 
-    /// Whether the attributes of a tag with this name matter. If not, they are neither checked nor given.
+    /// Whether the attributes of a tag with this name matter. If not, they may be neither checked nor given.
     fn wants_tag(&self, _name: &str) -> bool {
         true
     }
@@ -90,18 +82,30 @@ pub(super) trait Handler {
 
 /// Reads the document at `path` from `input`.
 pub(super) fn parse<H: Handler>(path: &Arc<Path>, input: impl Read, handler: &mut H) -> Result<(), H::Stop> {
+    parse_with(path, input, handler, true)
+}
+
+fn parse_with<H: Handler>(path: &Arc<Path>, input: impl Read, handler: &mut H, is_fast: bool) -> Result<(), H::Stop> {
     let mut reader = quick_xml::Reader::from_reader(Decoded::new(input));
-    reader.config_mut().check_comments = true;
-    let mut parser = Parser { path, reader, entities: Entities::default(), start: 0, depth: 0, has_root: false };
+    let config = reader.config_mut();
+    // It does not see the plain tags, so it cannot match the others.
+    (config.check_comments, config.check_end_names, config.allow_unmatched_ends) = (true, false, true);
+    let (entities, nesting) = (Entities::default(), Nesting::default());
+    let mut parser = Parser { path, reader, entities, start: 0, nesting, has_root: false };
     let mut buffer = Vec::with_capacity(1024);
     loop {
         buffer.clear();
         parser.start = parser.reader.buffer_position();
         parser.reader.get_mut().mark(parser.start);
-        match parser.reader.read_event_into(&mut buffer) {
-            Ok(Event::Eof) => return Ok(parser.finish()?),
-            Ok(event) => parser.dispatch(event, handler)?,
-            Err(error) => return Err(parser.explain(error).into()),
+        let event = parser.reader.read_event_into(&mut buffer).map_err(|error| parser.explain(error))?;
+        // After text, the parser has settled what comes next.
+        let is_between_events = !matches!(event, Event::Text(_));
+        match event {
+            Event::Eof => return Ok(parser.finish()?),
+            event => parser.dispatch(event, handler)?,
+        }
+        if is_fast && is_between_events {
+            parser.plain_tags(handler)?;
         }
     }
 }
@@ -112,28 +116,61 @@ struct Parser<'p, R> {
     entities: Entities,
     /// The offset of the current event.
     start: u64,
-    depth: usize,
+    nesting: Nesting,
     has_root: bool,
 }
 
 impl<R: Read> Parser<'_, R> {
+    /// Takes the [`plain`] tags inside the root, for as long as they follow each other.
+    fn plain_tags<H: Handler>(&mut self, handler: &mut H) -> Result<(), H::Stop> {
+        let first = self.reader.buffer_position();
+        self.reader.get_mut().mark(first);
+        let mut done = (first as usize, self.reader.get_mut().marked_position());
+        let mut scanner = Scanner::new(self.reader.get_ref().marked_text(), done.0, done.1);
+        let mut attributes = Attributes::new();
+        while (1..MAX_DEPTH).contains(&self.nesting.depth()) {
+            if !handler.wants_blanks() {
+                scanner.blanks();
+            }
+            let (start, position) = (scanner.offset(), scanner.position());
+            match scanner.tag(&mut attributes) {
+                Some(Plain::Start { name, is_empty }) => {
+                    handler.start(&Tag { name, attributes: &attributes, position, span: start..scanner.offset() })?;
+                    if is_empty { handler.end(None)? } else { self.nesting.open(name, true) }
+                }
+                Some(Plain::End { name }) if self.nesting.innermost() == Some((name, true)) => {
+                    self.nesting.close();
+                    handler.end(Some(start..scanner.offset()))?;
+                }
+                _ => break,
+            }
+            done = (scanner.offset(), scanner.position());
+        }
+        drop(attributes);
+        self.reader.stream().consume(done.0 - first as usize);
+        self.reader.get_mut().mark_at(done.0 as u64, done.1);
+        Ok(())
+    }
+
     #[inline]
     fn dispatch<H: Handler>(&mut self, event: Event, handler: &mut H) -> Result<(), H::Stop> {
         match event {
             Event::Start(tag) => {
                 self.open(&tag, handler)?;
-                self.depth += 1;
+                self.nesting.open(tag.name().0, false);
             }
             Event::Empty(tag) => {
                 self.open(&tag, handler)?;
                 handler.end(None)?;
             }
-            Event::End(_) => {
-                self.depth -= 1;
+            Event::End(tag) => {
+                self.close(tag.name().0)?;
                 handler.end(Some(self.span()))?;
             }
             Event::Text(text) if !handler.wants_blanks() && text.trim_ascii_start().is_empty() => {}
-            Event::Text(_) | Event::CData(_) | Event::GeneralRef(_) if self.depth == 0 => self.outside_root()?,
+            Event::Text(_) | Event::CData(_) | Event::GeneralRef(_) if self.nesting.depth() == 0 => {
+                self.outside_root()?
+            }
             Event::Text(text) => handler.text(&text.xml10_content())?,
             Event::CData(text) => handler.text(&text.xml10_content())?,
             Event::GeneralRef(name) => {
@@ -155,24 +192,20 @@ impl<R: Read> Parser<'_, R> {
         let (name, content) = (tag.name().0, &**tag);
         if !name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
             Err(self.malformed("a `<` in text must be written `&lt;`", 0))?;
-        } else if self.depth == 0 && self.has_root {
+        } else if self.nesting.depth() == 0 && self.has_root {
             Err(self.malformed("a second root; several roots need an `xmi:XMI` element around them", 0))?;
-        } else if self.depth == MAX_DEPTH {
+        } else if self.nesting.depth() == MAX_DEPTH {
             let position = self.reader.get_mut().marked_position();
             Err(self.error(format!("elements nest deeper than the limit of {MAX_DEPTH}"), position))?;
         }
         self.has_root = true;
         if !handler.wants_tag(name) {
-            return handler.start(&Tag {
-                name,
-                attributes: &[],
-                position: Position::default(),
-                span: self.span(),
-                content,
-            });
+            return handler.start(&Tag { name, attributes: &[], position: Position::default(), span: self.span() });
         }
+        let position = self.reader.get_mut().marked_position();
+        let (mut counted, mut reached) = (0, advance(position, b"<"));
         let offset = |part: &str| part.as_ptr().addr() - content.as_ptr().addr();
-        let mut attributes = SmallVec::<[Attribute; 16]>::new();
+        let mut attributes = Attributes::new();
         // The parser's own check for repeats allocates, so it is kept for tags on which ours would be slow.
         let is_long = content.len() > 1024;
         for attribute in tag.attributes().with_checks(is_long) {
@@ -194,10 +227,24 @@ impl<R: Read> Parser<'_, R> {
                     .attribute(&attribute, self.start)
                     .map_err(|message| self.malformed(&message, start + 1))?,
             };
-            attributes.push(Attribute { name, value, start, raw_value });
+            (reached, counted) = (advance(reached, &content.as_bytes()[counted..start]), start);
+            let inside = self.start as usize + 1;
+            let span = inside + raw_value.start..inside + raw_value.end;
+            attributes.push(Attribute { name, value, position: reached, span });
         }
-        let position = self.reader.get_mut().marked_position();
-        handler.start(&Tag { name, attributes: &attributes, position, span: self.span(), content })
+        handler.start(&Tag { name, attributes: &attributes, position, span: self.span() })
+    }
+
+    fn close(&mut self, name: &str) -> Result<(), Diagnostic> {
+        let message = match self.nesting.innermost() {
+            Some((open, _)) if open == name => {
+                self.nesting.close();
+                return Ok(());
+            }
+            Some((open, _)) => format!("`</{name}>` does not close `<{open}>`"),
+            None => format!("`</{name}>` closes nothing"),
+        };
+        Err(self.malformed(&message, 0))
     }
 
     fn span(&self) -> Range<usize> {
@@ -214,7 +261,7 @@ impl<R: Read> Parser<'_, R> {
     }
 
     fn finish(&mut self) -> Result<(), Diagnostic> {
-        let message = match (self.has_root, self.depth) {
+        let message = match (self.has_root, self.nesting.depth()) {
             (true, 0) => return Ok(()),
             (true, _) => "the file ends before its elements are closed",
             (false, _) => "the file is empty: it has no XML element",
@@ -242,9 +289,6 @@ impl<R: Read> Parser<'_, R> {
                 self.error(cause.to_string(), end)
             }
             Error::Io(cause) => Diagnostic::io("read", self.path, &cause),
-            Error::IllFormed(IllFormedError::MismatchedEndTag { expected, found }) => {
-                self.malformed(&format!("`</{found}>` does not close `<{expected}>`"), 0)
-            }
             Error::IllFormed(IllFormedError::UnclosedReference) => {
                 self.malformed("a plain `&` must be written `&amp;`", 0)
             }
