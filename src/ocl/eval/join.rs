@@ -50,6 +50,12 @@ impl Join {
         Some(join)
     }
 
+    /// What an element itself must be equal to.
+    pub fn element(&self) -> Option<&Expr> {
+        let (_, item) = self.keys.iter().find(|(key, _)| *key.kind() == ExprKind::Variable(0))?;
+        Some(item).filter(|_| !self.is_spread)
+    }
+
     /// The same for the source of `collect(x | body)`, whose elements are what the body makes of its own.
     pub fn before_collect(&self, body: &Expr) -> Option<Join> {
         let through = |expr: &Expr| expr.substitute(&|_, _| body.clone());
@@ -94,6 +100,6 @@ fn key(of_element: &Expr, wanted: &Expr) -> Option<(Expr, Expr)> {
     Some((of_element.clone(), outside(wanted, 1)?)).filter(|_| reads_element_alone(of_element))
 }
 
-fn reads_element_alone(expr: &Expr) -> bool {
+pub(super) fn reads_element_alone(expr: &Expr) -> bool {
     expr.free_variables() == 1 && !expr.uses_self()
 }

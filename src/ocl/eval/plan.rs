@@ -103,6 +103,16 @@ pub(super) struct Narrowing {
     pub guards: Vec<(Plan, bool)>,
 }
 
+/// A `closure` of whose elements the consumer needs only one.
+#[derive(Clone, Debug)]
+pub(super) struct Probe {
+    pub whole: Plan,
+    /// Its source, and its body, which reads nothing but the element.
+    pub steps: Loop,
+    pub wanted: Plan,
+    pub cache: CacheKey,
+}
+
 #[derive(Clone, Debug)]
 // A tag of its own is quicker to match on than one that is packed into a field.
 #[repr(u8)]
@@ -127,6 +137,8 @@ pub(super) enum Plan {
     Tuple(Vec<(Name, Plan)>),
     Part(Box<Plan>, Name),
     Attribute(Access),
+    /// A many-valued attribute. A long one is kept.
+    Attributes(Access, CollectionKind, CacheKey),
     Link(Access),
     /// The container, if it holds the object by this reference or by any.
     Container(Box<Plan>, Option<FeatureId>),
@@ -169,7 +181,6 @@ pub(super) enum Plan {
 
     // The rest are streams: they hand out their elements one by one, and make a collection only on demand.
     Links(Access, CollectionKind),
-    Attributes(Access, CollectionKind),
     Extent(ClassId),
     /// `oclAsSet()`.
     Single(Box<Plan>),
@@ -189,14 +200,15 @@ pub(super) enum Plan {
     /// A collection, less an item or, with `true`, less the elements of another.
     Except(Box<[Plan; 2]>, bool),
     Narrow(Box<Narrowing>),
+    Probe(Box<Probe>),
 }
 
 impl Plan {
     #[inline]
     pub fn is_stream(&self) -> bool {
         use Plan::*;
-        matches!(self, Links(..) | Attributes(..) | Extent(_) | Single(_) | Select(..) | SelectInstances(..))
-            || matches!(self, Collect(..) | Follow { .. } | Reach(_) | Except(..) | Narrow(_))
+        matches!(self, Links(..) | Extent(_) | Single(_) | Select(..) | SelectInstances(..))
+            || matches!(self, Collect(..) | Follow { .. } | Reach(_) | Except(..) | Narrow(_) | Plan::Probe(_))
     }
 
     /// Whether it merely reads, so that nothing is lost by trying a quick way first and then running it again.

@@ -42,7 +42,8 @@ const GRAMMAR: &[(char, &[&str], &[&str])] = &[
         "$C->includesAll($C)", "$C->excludesAll($C)", "$P.oclIsKindOf(Employee)", "$P.oclIsUndefined()", "$S.oclIsInvalid()",
         "(if $B then $B else true endif)", "(if $B then false else $B endif)", "$P.spouse.children->isUnique(% | #.country)",
         "(let few : Collection(Person) = $C in few->exists(% | $B))", "$C->one(p | p.oclIsKindOf(Employee))",
-        "(let % : Person = $Q in $B)", "(let all : Collection(Person) = $C in all->forAll(% | all->one(% | $B)))",
+        "$C->closure(% | #.friends)->excludes($Q)", "$P->closure(% | $P)->includes($Q)", "$C->closure(% | $C)->exists(p | p = self)",
+        "$P.scores->includes($I)", "(let % : Person = $Q in $B)", "(let all : Collection(Person) = $C in all->forAll(% | all->one(% | $B)))",
     ]),
 ];
 

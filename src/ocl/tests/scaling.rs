@@ -2,6 +2,9 @@
 
 use std::sync::LazyLock;
 
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
 use super::{WORLD, class};
 use crate::ecore::Scalar;
 use crate::model::Model;
@@ -9,7 +12,7 @@ use crate::ocl::Evaluator;
 
 const PEOPLE: usize = 2000;
 
-/// People whose names and ages differ, but for the first two.
+/// People whose names and ages differ, but for the first two. Each is the child of the one before.
 static CROWD: LazyLock<Model> = LazyLock::new(|| {
     let metamodel = WORLD.0.metamodel();
     let feature = |owner, name| metamodel.feature_named(class(owner), name).unwrap();
@@ -17,6 +20,9 @@ static CROWD: LazyLock<Model> = LazyLock::new(|| {
     let world = model.create(class("World"));
     for number in (0..PEOPLE).map(|number| number.max(1)) {
         let (person, name) = (model.create(class("Person")), model.intern(&Scalar::Text(format!("P{number}"))));
+        if let Some(&parent) = model.extent(class("Person")).iter().nth_back(1) {
+            model.link(parent, feature("Person", "children"), person);
+        }
         model.link(world, feature("World", "people"), person);
         model.set(person, feature("Person", "name"), name);
         model.set(person, feature("Person", "age"), Scalar::Int(number as i64));
@@ -24,10 +30,13 @@ static CROWD: LazyLock<Model> = LazyLock::new(|| {
     model
 });
 
+fn spelt_out(rule: &str) -> String {
+    rule.replace("ALL", "Person.allInstances()").replace("SIBLINGS", "oclContainer().oclAsType(World).people")
+}
+
 /// How many people break a rule, which must visit only a few elements for each.
 fn breakers(rule: &str) -> usize {
-    let text =
-        rule.replace("ALL", "Person.allInstances()").replace("SIBLINGS", "oclContainer().oclAsType(World).people");
+    let text = spelt_out(rule);
     let (compiled, evaluator) =
         (WORLD.0.compile(&WORLD.0.parse(class("Person"), &text).unwrap()), Evaluator::new(&CROWD));
     let mut broken = 0;
@@ -89,4 +98,43 @@ fn searches_for_what_leads_to_self() {
     assert_eq!(breakers("ALL->select(friends->includes(self))->isEmpty()"), 0);
     assert_eq!(breakers("self.Person[spouse]->isEmpty()"), 0);
     assert_eq!(breakers("ALL->includes(self)"), 0);
+}
+
+#[test]
+fn tests_for_cycles_on_one_long_chain() {
+    for rule in [
+        "children->closure(children)->excludes(self)",
+        "not self.children->closure(p | p.children)->includes(self)",
+        "children->closure(children)->forAll(p | p <> self)",
+        "not children->closure(children->select(age > 0))->exists(p | p = self)",
+        "children->closure(children)->select(p | p = self)->isEmpty()",
+        "self->closure(children)->includes(self)",
+    ] {
+        assert_eq!(breakers(rule), 0, "{rule}");
+    }
+}
+
+#[test]
+fn tests_for_cycles_agree_with_whole_closures() {
+    let (environment, mut rng) = (&WORLD.0, ChaCha8Rng::seed_from_u64(1));
+    let children = environment.metamodel().feature_named(class("Person"), "children").unwrap();
+    let rules = [
+        "children->closure(children)->includes(self)",
+        "ALL->select(p | p.children->closure(children)->includes(self))",
+    ];
+    let rules = rules.map(|rule| environment.parse(class("Person"), &spelt_out(rule)).unwrap());
+    for links in (0..200).map(|round| round % 25) {
+        let mut model = Model::new(environment.metamodel().clone(), "graph.xmi");
+        let people = [(); 12].map(|()| model.create(class("Person")));
+        for _ in 0..links {
+            model.push_one_side(people[rng.random_range(0..12)], children, people[rng.random_range(0..12)]);
+        }
+        for rule in &rules {
+            let (plans, evaluator) =
+                ([environment.compile(rule), environment.compile_plainly(rule)], Evaluator::new(&model));
+            for person in people {
+                assert_eq!(evaluator.evaluate(&plans[0], person), evaluator.evaluate(&plans[1], person));
+            }
+        }
+    }
 }

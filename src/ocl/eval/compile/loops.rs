@@ -1,8 +1,8 @@
 //! Plans for collections and loops.
 
 use super::Compiler;
-use crate::ocl::eval::join::Join;
-use crate::ocl::eval::plan::{Access, CacheKey, Loop, Narrowing, Plan};
+use crate::ocl::eval::join::{Join, reads_element_alone};
+use crate::ocl::eval::plan::{Access, CacheKey, Loop, Narrowing, Plan, Probe};
 use crate::ocl::eval::rewrite::is_closed;
 use crate::ocl::eval::safety::Safety;
 use crate::ocl::{BinaryOp, CollectionKind, Expr, ExprKind, Iteration, Op, Type, TypeOp, Value, Variable};
@@ -109,12 +109,18 @@ impl Compiler<'_> {
             }
             _ => None,
         };
-        match (iteration, step) {
+        let sought = wanted.and_then(Join::element).filter(|_| can_be_probed(iteration, source, body));
+        let probe = sought.map(|item| (self.plan(item), Loop::clone(&each)));
+        let whole = match (iteration, step) {
             (Iteration::Closure, Some(slots)) => Plan::Reach(Access { source: Box::new(each.source), slots }),
             (Iteration::Collect, Some(slots)) if each.body.is_stream() => {
                 Plan::Follow { access: Access { source: Box::new(each.source), slots }, is_total }
             }
             _ => general_loop(iteration, each),
+        };
+        match probe {
+            Some((wanted, steps)) => Plan::Probe(Box::new(Probe { whole, steps, wanted, cache: CacheKey::fresh() })),
+            None => whole,
         }
     }
 
@@ -169,6 +175,14 @@ impl Compiler<'_> {
             guards: join.guards.iter().map(|(guard, value)| (self.plan(guard), *value)).collect(),
         }))
     }
+}
+
+/// A probe holds its loop twice, so one inside another would multiply.
+fn can_be_probed(iteration: Iteration, source: &Expr, body: &Expr) -> bool {
+    let is_closure = |part: &Expr| matches!(part.kind(), ExprKind::Iterate { iteration: Iteration::Closure, .. });
+    iteration == Iteration::Closure
+        && reads_element_alone(body)
+        && !source.descendants().chain(body.descendants()).any(is_closure)
 }
 
 fn general_loop(iteration: Iteration, each: Box<Loop>) -> Plan {

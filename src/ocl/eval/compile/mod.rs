@@ -176,7 +176,7 @@ impl Compiler<'_> {
         match (declared.is_reference(), declared.is_many()) {
             (true, true) => Plan::Links(access, ty.kind()),
             (true, false) => Plan::Link(access),
-            (false, true) => Plan::Attributes(access, ty.kind()),
+            (false, true) => Plan::Attributes(access, ty.kind(), CacheKey::fresh()),
             (false, false) => Plan::Attribute(access),
         }
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
+use super::cycles::Components;
 use super::stream::{Consumer, Flow};
 use super::{Item, Run, Scope};
 use crate::model::ObjectId;
@@ -17,7 +18,7 @@ use crate::ocl::{Collection, CollectionKind, Value};
 const SHORT_LOOP: usize = if cfg!(test) { 2 } else { 24 };
 
 /// Up to this length, scanning a list of objects is quicker than a table.
-const SHORT_LIST: usize = if cfg!(test) { 2 } else { 128 };
+pub(super) const SHORT_LIST: usize = if cfg!(test) { 2 } else { 128 };
 
 /// How many scans are made before an index is thought worth its cost.
 const SCANS_BEFORE_INDEX: u32 = 2;
@@ -54,6 +55,8 @@ pub(in crate::ocl::eval) struct Indexes<'m> {
     /// By the address of a stored list, which the model's borrow keeps fixed.
     positions: RefCell<FxHashMap<usize, Deferred<FxHashMap<ObjectId, u32>>>>,
     loops: RefCell<FxHashMap<(CacheKey, usize), Entry<'m>>>,
+    /// For the closures that have turned out to be long.
+    pub(super) components: RefCell<FxHashMap<CacheKey, Components>>,
 }
 
 impl Indexes<'_> {

@@ -5,6 +5,7 @@
 
 mod atom;
 mod condition;
+mod cycles;
 mod index;
 mod iterate;
 mod stream;
@@ -222,6 +223,7 @@ impl<'r, 'm> Run<'r, 'm> {
         match plan {
             Plan::Invalid => None,
             Plan::Constant(_) | Plan::Variable(_) | Plan::Attribute(_) | Plan::Link(_) => self.value(plan, scope),
+            Plan::Attributes(access, kind, key) => self.attributes(access, *kind, *key, scope),
             Plan::Let(parts) => self.declaring(&parts[0], scope, |scope| self.value(&parts[1], scope)),
             Plan::If(parts) => self.value(self.branch(parts, scope)?, scope),
             Plan::Shared(key, plan) => self.kept(*key, None, || self.value(plan, scope)),
@@ -269,6 +271,20 @@ impl<'r, 'm> Run<'r, 'm> {
             _ if plan.is_stream() => self.gather(plan, scope),
             _ => valid(self.truth(plan, scope).into()),
         }
+    }
+
+    fn attributes(
+        &self,
+        access: &Access,
+        kind: CollectionKind,
+        key: CacheKey,
+        scope: &Scope<'_, 'm>,
+    ) -> Option<Value<'m>> {
+        let object = self.object(&access.source, scope)?;
+        let stored = self.model.values_at(object, access.slots.of(self.model, object)?);
+        let values = || stored.iter().map(|&datum| self.read(datum)).collect::<Option<Vec<_>>>();
+        let collect = || Some(Value::collection(kind, values()?));
+        if stored.len() > index::SHORT_LIST { self.kept(key, Some(object), collect) } else { collect() }
     }
 
     fn values(&self, plans: &[Plan], scope: &Scope<'_, 'm>) -> Option<SmallVec<[Value<'m>; 3]>> {

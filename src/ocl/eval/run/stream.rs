@@ -90,6 +90,7 @@ impl<'m> Run<'_, 'm> {
             Plan::Narrow(narrowing) => self.narrow(narrowing, scope, consumer),
             Plan::Follow { access, is_total } => self.follow(access, *is_total, scope, consumer),
             Plan::Reach(access) => self.reach(access, scope, consumer),
+            Plan::Probe(probe) => self.probe(probe, scope, consumer),
             _ => self.each_other(plan, scope, consumer),
         }
     }
@@ -102,16 +103,6 @@ impl<'m> Run<'_, 'm> {
         consumer: &mut Consumer<'_, 'm>,
     ) -> Option<CollectionKind> {
         match plan {
-            Plan::Attributes(access, kind) => {
-                let object = self.object(&access.source, scope)?;
-                let values = self
-                    .model
-                    .values_at(object, access.slots.of(self.model, object)?)
-                    .iter()
-                    .map(|&datum| self.read(datum));
-                let values = Value::collection(*kind, values.collect::<Option<Vec<_>>>()?);
-                self.feed(values.as_collection()?.iter().map(Item::of), consumer).map(|_| *kind)
-            }
             Plan::Extent(class) => {
                 for &class in &self.model.metamodel().layout(*class).descendants {
                     if self.feed(objects(self.model.extent(class)), &mut *consumer)? == Flow::Enough {
