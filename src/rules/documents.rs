@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
+
 use crate::diagnostic::{Diagnostic, Result};
 use crate::ecore::PackageId;
 use crate::locate::identity;
@@ -16,6 +18,8 @@ const STANDARD: &[&str] =
 #[derive(Clone, Debug, Default)]
 pub struct Documents {
     files: Vec<File>,
+    /// Positions in `files`.
+    by_identity: FxHashMap<PathBuf, usize>,
     /// The errors of reading and of importing.
     pub(super) diagnostics: Vec<Diagnostic>,
 }
@@ -23,7 +27,6 @@ pub struct Documents {
 #[derive(Clone, Debug)]
 struct File {
     path: PathBuf,
-    identity: PathBuf,
     document: Document,
     packages: Vec<(Option<Name>, PackageId)>,
     /// The positions of the documents that it brings in directly.
@@ -92,8 +95,7 @@ impl Documents {
     }
 
     fn position(&self, path: &Path) -> Option<usize> {
-        let wanted = identity(path);
-        self.files.iter().position(|file| file.identity == wanted)
+        self.by_identity.get(&identity(path)).copied()
     }
 
     fn add(&mut self, path: &Path) -> Result<usize> {
@@ -101,13 +103,8 @@ impl Documents {
     }
 
     fn push(&mut self, path: &Path, document: Document) -> usize {
-        self.files.push(File {
-            path: path.into(),
-            identity: identity(path),
-            document,
-            packages: Vec::new(),
-            documents: Vec::new(),
-        });
+        self.by_identity.insert(identity(path), self.files.len());
+        self.files.push(File { path: path.into(), document, packages: Vec::new(), documents: Vec::new() });
         self.files.len() - 1
     }
 

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::embedded::MESSAGE_SUFFIX;
-use crate::ecore::{Annotation, Class};
+use crate::ecore::{Annotation, Class, Detail};
 use crate::ocl::escape_name;
 
 /// The source of the annotation that holds the marks of a class's rules.
@@ -83,15 +85,30 @@ impl Signed<'_> {
     }
 }
 
-/// The standing of the rule that `class` embeds under `name`.
-pub(super) fn embedded_standing(class: &Class, name: &str, text: &str) -> Standing {
-    let Some(note) = Annotation::find(&class.annotations, MARKS, name) else { return Standing::Unmarked };
-    let mut details = class.annotations.iter().flat_map(|annotation| &annotation.details);
-    match (Signed { class: &class.name, name, text }).standing(&note.value) {
-        Standing::Ours(_) if details.any(|detail| detail.key.strip_prefix(name) == Some(MESSAGE_SUFFIX)) => {
-            Standing::Edited
+/// The marks of the rules that a class embeds, by the rules' names.
+pub(super) struct Marks<'a> {
+    class: &'a str,
+    notes: FxHashMap<&'a str, &'a Detail>,
+    with_message: FxHashSet<&'a str>,
+}
+
+impl<'a> Marks<'a> {
+    pub fn of(class: &'a Class) -> Marks<'a> {
+        let details = class.annotations.iter().flat_map(|annotation| &annotation.details);
+        let with_message = details.filter_map(|detail| detail.key.strip_suffix(MESSAGE_SUFFIX)).collect();
+        Marks { class: &class.name, notes: Annotation::entries(&class.annotations, MARKS), with_message }
+    }
+
+    /// The mark and the sentence, or nothing.
+    pub fn note(&self, name: &str) -> &'a str {
+        self.notes.get(name).map_or("", |note| &note.value)
+    }
+
+    pub fn standing(&self, name: &str, text: &str) -> Standing {
+        match (Signed { class: self.class, name, text }).standing(self.note(name)) {
+            Standing::Ours(_) if self.with_message.contains(name) => Standing::Edited,
+            standing => standing,
         }
-        standing => standing,
     }
 }
 

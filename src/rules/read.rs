@@ -78,8 +78,8 @@ pub(super) fn in_documents(
     found
 }
 
-/// The rules so far, by class and name: the body of each, and the file that has it.
-type Seen = FxHashMap<(ClassId, Option<String>), Vec<(Expr, Option<Place>)>>;
+/// The positions of the rules so far, by class and name and then by body.
+type Seen = FxHashMap<(ClassId, Option<String>), FxHashMap<Expr, Vec<usize>>>;
 
 impl RuleSet {
     fn add(&mut self, environment: &Environment, found: Found, seen: &mut Seen) {
@@ -107,12 +107,10 @@ impl RuleSet {
             .fold(body, |body, message| body.and(&message.call(environment.metamodel(), Op::OclIsInvalid, []).not()));
         let namesakes = seen.entry((context, name.clone())).or_default();
         let file = |place: &Option<Place>| place.as_ref().map(|place| place.path.clone());
-        if namesakes.iter().any(|(other, at)| *other == body && file(at) != file(&place)) {
+        let twins = namesakes.get(&body).map_or(&[][..], Vec::as_slice);
+        if twins.iter().any(|&twin| file(&self.rules[twin].place) != file(&place)) {
             // A rule that is the user's in either file is the user's.
-            let twins =
-                self.rules.iter_mut().filter(|rule| rule.name == name && rule.context == context && rule.body == body);
-            twins.for_each(|twin| twin.is_ours &= is_ours);
-            return;
+            return twins.iter().for_each(|&twin| self.rules[twin].is_ours &= is_ours);
         }
         if name.is_some() && !namesakes.is_empty() {
             let message = format!(
@@ -121,7 +119,7 @@ impl RuleSet {
             );
             self.diagnostics.push(Diagnostic { place: place.clone(), ..Diagnostic::warning(message) });
         }
-        namesakes.push((body.clone(), place.clone()));
+        namesakes.entry(body.clone()).or_default().push(self.rules.len());
         self.rules.push(Rule {
             message,
             severity,

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::merge::{Merge, Present};
 use super::splice::{Splicer, Wishes};
@@ -13,7 +14,7 @@ use crate::ecore::{Annotation, ClassId, Metamodel, PackageId};
 use crate::locate::identity;
 use crate::ocl::{ECORE_SOURCE, Environment, OCL_SOURCE};
 use crate::rules::embedded::{MESSAGE_SUFFIX, listed};
-use crate::rules::mark::{MARKS, Provenance, Standing, embedded_standing};
+use crate::rules::mark::{MARKS, Marks, Provenance, Standing};
 
 const CONSTRAINTS: &str = "constraints";
 const DELEGATES: &str = "validationDelegates";
@@ -84,12 +85,12 @@ impl File<'_> {
             for name in listed(&class.annotations, CONSTRAINTS) {
                 texts.entry(name).or_default();
             }
+            let (marks, is_local) = (Marks::of(class), self.has(id));
             present.extend(texts.into_iter().map(|(name, text)| {
-                let note = Annotation::find(&class.annotations, MARKS, name).map(|note| note.value.clone());
-                let is_local = self.has(id);
-                let standing = if is_local { embedded_standing(class, name, text) } else { Standing::Unmarked };
+                let standing = if is_local { marks.standing(name, text) } else { Standing::Unmarked };
+                let note = marks.note(name).to_owned();
                 let (name, text) = (name.to_owned(), if is_local { text } else { "" }.to_owned());
-                Present { class: Some(id), name, text, note: note.unwrap_or_default(), standing }
+                Present { class: Some(id), name, text, note, standing }
             }));
         }
         present
@@ -102,7 +103,7 @@ impl File<'_> {
             return merge.add(entry);
         }
         let is_served = |class: ClassId| self.served.contains(&self.metamodel[class].package);
-        let holders: Vec<_> =
+        let holders: FxHashSet<_> =
             self.metamodel.layout(entry.class).descendants.iter().copied().filter(|&it| is_served(it)).collect();
         let cover = placement::cover(self.metamodel, entry.class, &holders, |class| self.has(class));
         let repeats = cover.repeats.iter().map(|&heir| placement::repeat(self.metamodel, &entry, heir));
@@ -121,8 +122,8 @@ impl File<'_> {
             Some(Entry { class: rule.class?, name, text, sentence: String::new(), provenance: Provenance::Repeated })
         });
         let originals: Vec<_> = kept.chain(merge.added().cloned()).collect();
-        let mut by_text = IndexMap::<&str, Vec<ClassId>>::new();
-        originals.iter().for_each(|entry| by_text.entry(&entry.text).or_default().push(entry.class));
+        let mut by_text = FxHashMap::<&str, FxHashSet<ClassId>>::default();
+        originals.iter().for_each(|entry| by_text.entry(&entry.text).or_default().extend([entry.class]));
         for entry in &originals {
             let mut cover =
                 placement::cover(self.metamodel, entry.class, &by_text[&*entry.text], |class| self.has(class));
@@ -170,16 +171,18 @@ impl File<'_> {
         let annotations = &self.metamodel[id].annotations;
         let added = merge.added_to(id);
         let names: Vec<_> = added.iter().map(|entry| entry.name.as_str()).collect();
-        let gone: Vec<_> = merge.of_class(id, true).map(|rule| rule.name.as_str()).collect();
+        let gone: Vec<_> = merge.doomed_in(id).map(|rule| rule.name.as_str()).collect();
         let mut wishes = Wishes::new();
         let mut wish =
             |source: &str, key: &str, value| wishes.entry(source.to_owned()).or_default().insert(key.to_owned(), value);
         if !names.is_empty() || !gone.is_empty() {
             wish(ECORE_SOURCE, CONSTRAINTS, edited_list(annotations, CONSTRAINTS, &gone, &names));
         }
+        let holders = annotations.iter().rev().filter(|it| is_ocl(&it.source));
+        let sources: FxHashMap<_, _> =
+            holders.flat_map(|it| it.details.iter().map(|detail| (&*detail.key, &*it.source))).collect();
         for name in gone {
-            let holder = annotations.iter().find(|it| is_ocl(&it.source) && it.details.iter().any(|it| it.key == name));
-            wish(holder.map_or(OCL_SOURCE, |holder| &holder.source), name, None);
+            wish(sources.get(name).unwrap_or(&OCL_SOURCE), name, None);
             wish(MARKS, name, None);
         }
         for entry in added {
@@ -208,16 +211,14 @@ fn is_ocl(source: &str) -> bool {
 
 /// The list under `key` without the words that are `gone` and with those that are `wanted`, unless that leaves none.
 fn edited_list(annotations: &[Annotation], key: &str, gone: &[&str], wanted: &[&str]) -> Option<String> {
-    let mut list = Annotation::find(annotations, ECORE_SOURCE, key).map(|list| list.value.clone()).unwrap_or_default();
-    let is_gone = |word: &&str| gone.contains(word) && !wanted.contains(word);
-    if list.split_whitespace().any(|word| is_gone(&word)) {
-        list = list.split_whitespace().filter(|word| !is_gone(word)).collect::<Vec<_>>().join(" ");
-    }
-    for word in wanted {
-        if !list.split_whitespace().any(|listed| listed == *word) {
-            list += if list.is_empty() { "" } else { " " };
-            list += word;
-        }
+    let old = Annotation::find(annotations, ECORE_SOURCE, key).map_or("", |list| &list.value);
+    let gone = &FxHashSet::from_iter(gone) - &FxHashSet::from_iter(wanted);
+    let kept: Vec<_> = old.split_whitespace().filter(|word| !gone.contains(word)).collect();
+    let mut list = if kept.len() < old.split_whitespace().count() { kept.join(" ") } else { old.to_owned() };
+    let mut listed = FxHashSet::from_iter(kept);
+    for word in wanted.iter().filter(|&&word| listed.insert(word)) {
+        list += if list.is_empty() { "" } else { " " };
+        list += word;
     }
     Some(list).filter(|list| !list.is_empty())
 }

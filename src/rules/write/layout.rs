@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
+
 use super::{Delivery, names_of};
 use crate::diagnostic::Result;
 use crate::ecore::ClassId;
@@ -14,6 +16,9 @@ pub struct Layout {
     pub imports: Vec<(String, usize)>,
     pub blocks: Vec<Block>,
     pub contexts: Vec<Context>,
+    /// The last plain context of each class: one with a bare name, in the block of the class's own package. Both engines
+    /// run what is added there.
+    plain: FxHashMap<ClassId, usize>,
 }
 
 /// `package … endpackage`.
@@ -28,8 +33,6 @@ pub struct Context {
     pub name: String,
     /// Its class, unless the metamodel has none of that name.
     pub class: Option<ClassId>,
-    /// Whether both engines run what is added to it: it has a bare name, in the block of the class's own package.
-    pub is_plain: bool,
     /// `context Name`.
     pub header: Range<usize>,
     pub end: usize,
@@ -66,10 +69,10 @@ impl Layout {
                     Some(Invariant { name, span: clause.span.clone(), body: clause.body_span.clone() })
                 });
                 let in_block = class_at(delivery, &[&names[..], &path].concat());
+                layout.plain.extend(in_block.filter(|_| is_plain).map(|class| (class, layout.contexts.len())));
                 layout.contexts.push(Context {
                     name: path.last().cloned().unwrap_or_default(),
                     class: in_block.or_else(|| class_at(delivery, &path)),
-                    is_plain: is_plain && in_block.is_some(),
                     header: context.span.start..context.subject_end,
                     end: context.span.end,
                     members: context.clauses.len(),
@@ -85,7 +88,7 @@ impl Layout {
 
     /// The context to which rules of `class` are added.
     pub fn context_of(&self, class: ClassId) -> Option<&Context> {
-        self.contexts.iter().rfind(|context| context.is_plain && context.class == Some(class))
+        self.plain.get(&class).map(|&at| &self.contexts[at])
     }
 }
 

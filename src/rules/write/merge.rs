@@ -35,22 +35,46 @@ pub struct Merge<'a> {
     settled: Vec<bool>,
     /// The present rules of each class.
     by_class: FxHashMap<ClassId, Vec<usize>>,
-    /// The classes in which each name is or was in use.
-    users: FxHashMap<String, Vec<ClassId>>,
+    /// For each name, the classes in which it is or was in use.
+    users: FxHashMap<String, FxHashMap<ClassId, Use>>,
+    /// The present rules by their class and their text without layout.
+    by_code: FxHashMap<(ClassId, String), Vec<usize>>,
     added: BTreeMap<ClassId, Vec<Entry>>,
     pub notices: Vec<Diagnostic>,
 }
 
+/// The rules of one class that have one name.
+#[derive(Default)]
+struct Use {
+    present: Vec<usize>,
+    is_added: bool,
+}
+
 impl<'a> Merge<'a> {
     pub fn new(metamodel: &'a Metamodel, place: Place, present: Vec<Present>, names_are_inherited: bool) -> Merge<'a> {
-        let (mut by_class, mut users) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::<_, Vec<_>>::default());
+        let mut merge = Merge {
+            metamodel,
+            place,
+            names_are_inherited,
+            doomed: vec![false; present.len()],
+            settled: vec![false; present.len()],
+            present: Vec::new(),
+            by_class: FxHashMap::default(),
+            users: FxHashMap::default(),
+            by_code: FxHashMap::default(),
+            added: BTreeMap::new(),
+            notices: Vec::new(),
+        };
         for (at, rule, class) in present.iter().enumerate().filter_map(|(at, rule)| Some((at, rule, rule.class?))) {
-            by_class.entry(class).or_default().push(at);
-            users.entry(rule.name.clone()).or_default().push(class);
+            merge.by_class.entry(class).or_default().push(at);
+            merge.use_of(class, &rule.name).present.push(at);
+            merge.by_code.entry((class, squeezed(&rule.text, false))).or_default().push(at);
         }
-        let ([doomed, settled], added, notices) =
-            ([(); 2].map(|()| vec![false; present.len()]), BTreeMap::new(), Vec::new());
-        Merge { metamodel, place, names_are_inherited, present, doomed, settled, by_class, users, added, notices }
+        Merge { present, ..merge }
+    }
+
+    fn use_of(&mut self, class: ClassId, name: &str) -> &mut Use {
+        self.users.entry(name.to_owned()).or_default().entry(class).or_default()
     }
 
     /// The new rules, class by class.
@@ -62,10 +86,10 @@ impl<'a> Merge<'a> {
         self.added.get(&class).map_or(&[], Vec::as_slice)
     }
 
-    /// The present rules of `class` that go, or those that stay.
-    pub fn of_class(&self, class: ClassId, doomed: bool) -> impl Iterator<Item = &Present> {
+    /// The present rules of `class` that go.
+    pub fn doomed_in(&self, class: ClassId) -> impl Iterator<Item = &Present> {
         let all = self.by_class.get(&class).into_iter().flatten();
-        all.filter(move |&&at| self.doomed[at] == doomed).map(|&at| &self.present[at])
+        all.filter(|&&at| self.doomed[at]).map(|&at| &self.present[at])
     }
 
     /// Removes our own unedited rules of this provenance, but for those that [`add`](Merge::add) then brings back.
@@ -80,20 +104,15 @@ impl<'a> Merge<'a> {
     }
 
     pub fn add(&mut self, mut entry: Entry) {
-        let code = squeezed(&entry.text, false);
+        let saying_it = self.by_code.get(&(entry.class, squeezed(&entry.text, false))).map_or(&[][..], Vec::as_slice);
         let namesake = self.position(entry.class, &entry.name).filter(|&at| !self.doomed[at]);
-        let is_theirs = |rule: &Present| rule.standing != Standing::Ours(entry.provenance);
-        let says_it = |rule: &Present| squeezed(&rule.text, false) == code;
+        let is_theirs = |&at: &usize| !self.doomed[at] && self.present[at].standing != Standing::Ours(entry.provenance);
         match namesake.map(|at| (at, self.present[at].standing)) {
             Some((at, Standing::Ours(_))) if !self.settled[at] && entry.provenance == Provenance::Copied => {
                 self.doomed[at] = true;
             }
-            Some((at, _)) if says_it(&self.present[at]) => return,
-            None if entry.provenance != Provenance::Copied
-                && self.of_class(entry.class, false).any(|rule| is_theirs(rule) && says_it(rule)) =>
-            {
-                return;
-            }
+            Some((at, _)) if saying_it.contains(&at) => return,
+            None if entry.provenance != Provenance::Copied && saying_it.iter().any(is_theirs) => return,
             Some((_, standing))
                 if standing == Standing::Edited
                     || standing == Standing::Unmarked && entry.provenance == Provenance::Copied =>
@@ -123,26 +142,27 @@ impl<'a> Merge<'a> {
                     let message = format!("wrote `{wished}` as `{}`, because its name is taken", entry.name);
                     self.notices.push(Diagnostic::note(message).at(self.place.clone()));
                 }
-                self.users.entry(entry.name.clone()).or_default().push(entry.class);
+                self.use_of(entry.class, &entry.name).is_added = true;
                 self.added.entry(entry.class).or_default().push(entry);
             }
         }
     }
 
     fn position(&self, class: ClassId, name: &str) -> Option<usize> {
-        self.by_class.get(&class)?.iter().copied().find(|&at| self.present[at].name == name)
+        self.users.get(name)?.get(&class)?.present.first().copied()
     }
 
     fn is_taken(&self, class: ClassId, name: &str) -> bool {
-        let uses = |other: ClassId| {
-            self.of_class(other, false).any(|rule| rule.name == name)
-                || self.added_to(other).iter().any(|entry| entry.name == name)
-        };
-        let meets = |other: ClassId| match self.names_are_inherited {
-            true => self.metamodel.layout(class).descendants.iter().any(|&heir| self.metamodel.conforms(heir, other)),
-            false => other == class,
-        };
-        self.users.get(name).into_iter().flatten().any(|&other| meets(other) && uses(other))
+        let Some(users) = self.users.get(name) else { return false };
+        let is_current = |user: &Use| user.is_added || user.present.iter().any(|&at| !self.doomed[at]);
+        let uses = |other: &ClassId| users.get(other).is_some_and(is_current);
+        let inherits =
+            |&heir: &ClassId| self.metamodel.layout(heir).lineage.iter().chain(&self.metamodel.top()).any(uses);
+        if self.names_are_inherited {
+            self.metamodel.layout(class).descendants.iter().any(inherits)
+        } else {
+            uses(&class)
+        }
     }
 
     /// The counts, in which repeats play no part.

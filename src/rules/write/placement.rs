@@ -2,6 +2,8 @@
 //!
 //! EMF's validator follows only a class's first supertype, and a file can annotate only its own classes.
 
+use rustc_hash::FxHashSet;
+
 use super::Entry;
 use crate::ecore::{ClassId, FeatureId, Metamodel};
 use crate::ocl::{Environment, Expr, Iteration, TypeOp};
@@ -18,18 +20,19 @@ pub struct Cover {
 pub fn cover(
     metamodel: &Metamodel,
     context: ClassId,
-    holders: &[ClassId],
+    holders: &FxHashSet<ClassId>,
     is_local: impl Fn(ClassId) -> bool,
 ) -> Cover {
     let mut heirs = metamodel.layout(context).descendants.clone();
     heirs.sort_by_key(|&heir| metamodel.layout(heir).lineage.len());
-    let mut cover = Cover { repeats: Vec::new(), missed: Vec::new() };
+    let (mut cover, mut repeated) = (Cover { repeats: Vec::new(), missed: Vec::new() }, FxHashSet::default());
     for heir in heirs.into_iter().filter(|&heir| metamodel.concrete_descendants(heir).next().is_some()) {
-        if first_supertypes(metamodel, heir).any(|class| holders.contains(&class) || cover.repeats.contains(&class)) {
+        if first_supertypes(metamodel, heir).any(|class| holders.contains(&class) || repeated.contains(&class)) {
             continue;
         }
         if is_local(heir) {
             cover.repeats.push(heir);
+            repeated.insert(heir);
         } else if !metamodel[heir].is_abstract {
             cover.missed.push(heir);
         }

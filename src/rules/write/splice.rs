@@ -63,8 +63,9 @@ impl<'a> Splicer<'a> {
     fn edit(&mut self, annotation: &Annotation, entries: &IndexMap<String, Option<String>>) -> Option<()> {
         let element = self.element(&annotation.place)?;
         let (mut fresh, mut removed) = (Vec::new(), Vec::new());
+        let details = Annotation::entries(std::slice::from_ref(annotation), &annotation.source);
         for (key, value) in entries {
-            match (annotation.details.iter().find(|detail| detail.key == *key), value) {
+            match (details.get(key.as_str()), value) {
                 (Some(old), Some(value)) => self.set_value(old, value)?,
                 (Some(old), None) => removed.push(self.with_indentation(self.element(&old.place)?)),
                 (None, value) => fresh.extend(value.iter().map(|value| detail(key, value))),
