@@ -1,6 +1,6 @@
 //! The storage of references: four bytes a slot, and one pool for the lists that are longer than one.
 
-use super::ObjectId;
+use super::{Forecast, ObjectId};
 
 /// A slot holds its only target, or [`EMPTY`], or this flag with the place of a list in the pool.
 const LIST: u32 = 1 << 31;
@@ -125,6 +125,13 @@ impl Links {
         let size = room.ilog2() as usize;
         self.free.resize(self.free.len().max(size + 1), Vec::new());
         self.free[size].push(block as u32);
+    }
+}
+
+impl Forecast for Links {
+    fn forecast(&mut self, factor: f64) {
+        self.slots.forecast(factor);
+        self.pool.forecast(factor);
     }
 }
 

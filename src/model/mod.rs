@@ -3,6 +3,7 @@
 //! The graph knows no OCL and no file format.
 
 mod edit;
+mod forecast;
 mod graph;
 mod links;
 mod origin;
@@ -12,6 +13,7 @@ mod tests;
 mod values;
 
 pub use edit::Checkpoint;
+pub(crate) use forecast::Forecast;
 pub use graph::{FileId, Model, ObjectId};
 pub(crate) use origin::{EntryValue, MapValue};
 pub use strings::{StrId, Strings};

@@ -11,7 +11,7 @@ pub(super) struct Origin {
     pub(super) first_objects: Vec<usize>,
     built_in: Vec<FileId>,
     /// By object, as far as the last that has one.
-    xmi_ids: Vec<Option<StrId>>,
+    pub(super) xmi_ids: Vec<Option<StrId>>,
     /// The places, among the roots of a file, of those that were passed over.
     skipped_roots: Vec<(FileId, usize)>,
     entries: FxHashMap<ObjectId, Vec<Entry>>,

@@ -5,43 +5,65 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+use super::Forecast;
 use crate::id::id;
 
 id!(/** A string of one model. Within it, equal ids mean equal strings. */ StrId);
+
+const FIRST_CAPACITY: usize = 28;
 
 /// Distinct strings, end to end in one buffer.
 #[derive(Clone, Debug, Default)]
 pub struct Strings {
     text: String,
     ends: Vec<usize>,
-    /// With each id, part of its string's hash, so that growing the table reads no text.
-    table: HashTable<(u32, StrId)>,
+    table: HashTable<StrId>,
 }
 
 impl Strings {
     /// The id of `string`, which is added if it is new.
     pub fn intern(&mut self, string: &str) -> StrId {
-        let (Strings { text, ends, table }, hash) = (self, short_hash(string));
-        let is_same = |&(other, id): &(u32, StrId)| other == hash && slice(text, ends, id) == string;
-        let entry = table.entry(widen(hash), is_same, |&(hash, _)| widen(hash));
+        if self.table.len() == self.table.capacity() {
+            self.grow();
+        }
+        let Strings { text, ends, table } = self;
+        let entry = table.entry(hash(string), |&id| slice(text, ends, id) == string, |&id| hash(slice(text, ends, id)));
         let insert = || {
             text.push_str(string);
             ends.push(text.len());
-            (hash, StrId::new(ends.len() - 1))
+            StrId::new(ends.len() - 1)
         };
-        entry.or_insert_with(insert).get().1
+        *entry.or_insert_with(insert).get()
+    }
+
+    /// Left to itself, the table would hold both sizes at once, and read the texts in random order.
+    #[cold]
+    fn grow(&mut self) {
+        let Strings { text, ends, table } = self;
+        *table = HashTable::new();
+        let hash_of = |&id: &StrId| hash(slice(text, ends, id));
+        table.reserve((2 * ends.len()).max(FIRST_CAPACITY), hash_of);
+        for id in (0..ends.len()).map(StrId::new) {
+            table.insert_unique(hash_of(&id), id, hash_of);
+        }
     }
 
     /// The id of `string`, if it was ever added.
     pub fn find(&self, string: &str) -> Option<StrId> {
-        let hash = short_hash(string);
-        Some(self.table.find(widen(hash), |&(other, id)| other == hash && self.get(id) == string)?.1)
+        self.table.find(hash(string), |&id| self.get(id) == string).copied()
     }
 
     /// The text behind an id.
     #[inline]
     pub fn get(&self, id: StrId) -> &str {
         slice(&self.text, &self.ends, id)
+    }
+}
+
+impl Forecast for Strings {
+    fn forecast(&mut self, factor: f64) {
+        self.text.forecast(factor);
+        self.ends.forecast(factor);
     }
 }
 
@@ -52,12 +74,6 @@ fn slice<'a>(text: &'a str, ends: &[usize], id: StrId) -> &'a str {
 }
 
 #[inline]
-fn short_hash(string: &str) -> u32 {
-    FxBuildHasher.hash_one(string) as u32
-}
-
-/// The table uses the low bits for a place and the top ones for a tag.
-#[inline]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+fn hash(string: &str) -> u64 {
+    FxBuildHasher.hash_one(string)
 }

@@ -1,6 +1,6 @@
 //! The storage of attributes: four bytes a slot, with wide values and lists kept apart.
 
-use super::StrId;
+use super::{Forecast, StrId};
 use crate::ecore::{LiteralId, Scalar};
 
 /// An attribute's value in a model, whose text is interned there.
@@ -110,6 +110,15 @@ impl Values {
             (LIST, end) if end == self.lists.len() => drop(self.lists.pop()),
             _ => {}
         }
+    }
+}
+
+impl Forecast for Values {
+    fn forecast(&mut self, factor: f64) {
+        self.slots.forecast(factor);
+        self.reals.forecast(factor);
+        self.wide.forecast(factor);
+        self.lists.forecast(factor);
     }
 }
 

@@ -32,6 +32,11 @@ impl Files {
         }
     }
 
+    /// In bytes; 0 if that is not known.
+    pub(super) fn size(&self, path: &Path) -> u64 {
+        self.supplied(path).map_or_else(|| path.metadata().map_or(0, |facts| facts.len()), |bytes| bytes.len() as u64)
+    }
+
     pub(super) fn locate(&self, uri: &str, from: &Path) -> Option<PathBuf> {
         let supplied = locate::as_path(uri, from).filter(|path| self.supplied(path).is_some());
         supplied.or_else(|| self.locator.locate(uri, from))

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Position;
 use crate::ecore::{FeatureId, Metamodel};
-use crate::model::ObjectId;
+use crate::model::{Forecast, ObjectId};
 
 /// How a reference is written.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,6 +92,13 @@ impl Pending {
                 text,
             ))
         })
+    }
+}
+
+impl Forecast for Pending {
+    fn forecast(&mut self, factor: f64) {
+        self.packed.forecast(factor);
+        self.texts.forecast(factor);
     }
 }
 

@@ -17,9 +17,12 @@ use super::registry::{Registry, Stop};
 use super::xml::{self, Handler, Tag};
 use crate::diagnostic::{Diagnostic, Place, Position};
 use crate::ecore::{ClassId, Classifier, FeatureId, Member, Metamodel, vocabulary};
-use crate::model::{EntryValue, FileId, ObjectId};
+use crate::model::{EntryValue, FileId, Forecast, ObjectId};
 
 type Result<T> = std::result::Result<T, Stop>;
+
+/// How many bytes of a file are read before room is made for the rest.
+const FIRST_FORECAST: usize = 1 << 20;
 
 /// Adds the objects of `file` to the assembly's model, and gives its references.
 pub(super) fn read(assembly: &mut Assembly, registry: &Registry, file: FileId) -> Result<Pending> {
@@ -36,6 +39,8 @@ pub(super) fn read(assembly: &mut Assembly, registry: &Registry, file: FileId) -
         text_features: FxHashMap::default(),
         open: Vec::new(),
         roots: 0,
+        // A later file is not the measure of all that the model holds.
+        next_forecast: if file == FileId::OWN { FIRST_FORECAST } else { usize::MAX },
         text: String::new(),
         pending: Pending::default(),
     };
@@ -78,6 +83,7 @@ struct Reader<'r> {
     text_features: FxHashMap<ClassId, Option<FeatureId>>,
     open: Vec<Open>,
     roots: usize,
+    next_forecast: usize,
     text: String,
     pending: Pending,
 }
@@ -86,6 +92,9 @@ impl Handler for Reader<'_> {
     type Stop = Stop;
 
     fn start(&mut self, tag: &Tag) -> Result<()> {
+        if tag.span.start >= self.next_forecast {
+            self.forecast(tag.span.start);
+        }
         if self.namespaces.enter(tag, self.open.len()) {
             self.forget_names();
         }
@@ -144,6 +153,15 @@ impl Handler for Reader<'_> {
 }
 
 impl Reader<'_> {
+    /// Makes room for the whole file, going by its first `read` bytes.
+    #[cold]
+    fn forecast(&mut self, read: usize) {
+        let factor = self.registry.files.size(self.path) as f64 / read as f64;
+        self.assembly.model.forecast(factor);
+        self.pending.forecast(factor);
+        self.next_forecast = read.saturating_mul(2);
+    }
+
     fn root(&mut self, tag: &Tag) -> Result<Open> {
         let (prefix, name) = split(tag.name);
         self.roots += 1;
@@ -264,6 +282,7 @@ impl Reader<'_> {
         markup
     }
 
+    #[inline]
     fn is_markup(&self, attribute: &str) -> bool {
         matches!(
             self.usual_name(attribute),
