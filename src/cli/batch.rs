@@ -26,7 +26,7 @@ Examples:
 Exit status: 0 done, 2 some file could not be used or some work is left undone.")]
 pub struct Args {
     /// Folders and files in which to look for metamodels, rules and models
-    #[arg(value_name = "PATH", required = true)]
+    #[arg(value_name = "PATH", default_value = ".")]
     paths: Vec<PathBuf>,
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]

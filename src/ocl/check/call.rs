@@ -84,6 +84,10 @@ impl Checker<'_> {
     }
 
     fn arguments(&mut self, word: &Word, arguments: &Arguments) -> Result<Vec<Expr>> {
+        if word.is("collectBy") && !arguments.variables.is_empty() {
+            let error = self.source.error(word.at, "`collectBy` makes a `Map`, which is not supported");
+            return Err(error.with_help("`collect` tuples"));
+        }
         if !arguments.variables.is_empty() {
             let error = self.source.error(word.at, format!("`{}` is no iterator", word.text));
             return Err(suggest(error, &word.text, iterator_names().collect()));

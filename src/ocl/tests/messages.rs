@@ -25,6 +25,7 @@ fn an_error_has_a_place_and_says_what_to_write() {
         ("Color::gren", "e:1:8: error: unknown name `Color::gren`", "did you mean `green`?"),
         ("children->forall(age > 1)", "e:1:11: error: `OrderedSet(Person)` has no operation", "did you mean `forAll`?"),
         ("children->filter(c | true)", "e:1:11: error: `filter` is no iterator", "did you mean `select`?"),
+        ("children->collectBy(c | 1)", "e:1:11: error: `collectBy` makes a `Map`", "`collect` tuples"),
         ("children.size()", "e:1:10: error: `Person` has no operation `size()`", "write `->size`"),
         ("name.length()", "e:1:6: error: `String` has no operation `length()`", "did you mean `size`?"),
         ("greet(1)", "e:1:1: error: `Person` has no operation `greet(Integer)`", "there is `greet(String)`"),
