@@ -96,11 +96,17 @@ impl BinaryOp {
     /// Whether this comparison holds between operands in this order.
     #[inline]
     pub fn accepts(self, order: Ordering) -> bool {
-        match order {
-            Ordering::Less => matches!(self, Self::NotEqual | Self::Less | Self::LessOrEqual),
-            Ordering::Equal => matches!(self, Self::Equal | Self::LessOrEqual | Self::GreaterOrEqual),
-            Ordering::Greater => matches!(self, Self::NotEqual | Self::Greater | Self::GreaterOrEqual),
-        }
+        // A bit each for less, equal and greater, so that no branch depends on the data.
+        let accepted = match self {
+            Self::Less => 0b001,
+            Self::Equal => 0b010,
+            Self::Greater => 0b100,
+            Self::LessOrEqual => 0b011,
+            Self::NotEqual => 0b101,
+            Self::GreaterOrEqual => 0b110,
+            _ => 0,
+        };
+        accepted >> (order as i8 + 1) & 1 == 1
     }
 
     pub(super) fn result(self, left: &Type, right: &Type) -> Type {

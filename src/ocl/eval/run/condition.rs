@@ -131,22 +131,32 @@ impl<'m> Run<'_, 'm> {
     #[inline(never)]
     fn quantify(&self, each: &Loop, all: bool, scope: &Scope<'_, 'm>) -> Truth {
         let (neutral, mut result) = (Truth::from(all), Truth::from(all));
-        let walked = self.each(&each.source, scope, |item| match self.test(each, item, scope) {
-            truth if truth == neutral => Some(Flow::More),
-            truth => {
-                result = if all { result.and(truth) } else { result.or(truth) };
-                Flow::until(result == !neutral)
-            }
-        });
+        let walked = self.each(
+            &each.source,
+            scope,
+            #[inline(always)]
+            |item| match self.test(each, item, scope) {
+                truth if truth == neutral => Some(Flow::More),
+                truth => {
+                    result = if all { result.and(truth) } else { result.or(truth) };
+                    Flow::until(result == !neutral)
+                }
+            },
+        );
         walked.map_or(Truth::Invalid, |_| result)
     }
 
     fn one(&self, each: &Loop, scope: &Scope<'_, 'm>) -> Option<bool> {
         let mut found = 0;
-        self.each(&each.source, scope, |item| {
-            found += usize::from(self.test(each, item, scope).as_bool()?);
-            Flow::until(found > 1)
-        })?;
+        self.each(
+            &each.source,
+            scope,
+            #[inline(always)]
+            |item| {
+                found += usize::from(self.test(each, item, scope).as_bool()?);
+                Flow::until(found > 1)
+            },
+        )?;
         Some(found == 1)
     }
 
@@ -154,9 +164,12 @@ impl<'m> Run<'_, 'm> {
     fn is_unique(&self, each: &Loop, scope: &Scope<'_, 'm>) -> Truth {
         if each.body.is_simple() && each.source.is_simple() {
             let mut seen = Seen::new();
-            if let Some(is_unique) =
-                self.all(each, scope, |scope| Some(seen.insert(self.atom(&each.body, scope).known()?)))
-            {
+            if let Some(is_unique) = self.all(
+                each,
+                scope,
+                #[inline(always)]
+                |scope| Some(seen.insert(self.atom(&each.body, scope).known()?)),
+            ) {
                 return is_unique.into();
             }
         }
@@ -173,10 +186,15 @@ impl<'m> Run<'_, 'm> {
         mut test: impl FnMut(&Scope<'_, 'm>) -> Option<bool>,
     ) -> Option<bool> {
         let mut passes = true;
-        self.each(&each.source, scope, |item| {
-            passes = test(&scope.with(item))?;
-            Flow::until(!passes)
-        })?;
+        self.each(
+            &each.source,
+            scope,
+            #[inline(always)]
+            |item| {
+                passes = test(&scope.with(item))?;
+                Flow::until(!passes)
+            },
+        )?;
         Some(passes)
     }
 

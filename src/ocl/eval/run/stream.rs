@@ -150,12 +150,17 @@ impl<'m> Run<'_, 'm> {
         consumer: &mut Consumer<'_, 'm>,
     ) -> Option<CollectionKind> {
         let mut flow = Flow::More;
-        self.each(&each.source, scope, |item| {
-            if self.test(each, item, scope).as_bool()? == keep && flow == Flow::More {
-                flow = consumer(item)?;
-            }
-            Flow::until(flow == Flow::Enough && each.is_total)
-        })
+        self.each(
+            &each.source,
+            scope,
+            #[inline(always)]
+            |item| {
+                if self.test(each, item, scope).as_bool()? == keep && flow == Flow::More {
+                    flow = consumer(item)?;
+                }
+                Flow::until(flow == Flow::Enough && each.is_total)
+            },
+        )
     }
 
     #[inline(never)]
