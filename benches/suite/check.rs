@@ -6,7 +6,7 @@ use wellform::validate::Checker;
 use wellform::{Project, Request, xmi};
 
 use crate::harness::{Bench, Case, Row, megabytes};
-use crate::inputs::{RULES, checkout, write_chain, write_company, write_metamodel};
+use crate::inputs::{RULES, checkout, write_chain, write_company, write_line_of_command, write_metamodel, write_names};
 
 /// The usual ways to say that no two people share a badge.
 const UNIQUENESS: [(&str, &str); 6] = [
@@ -29,6 +29,20 @@ pub fn run(bench: &Bench) {
             case.library(|| xmi::load(&[&metamodel], &model).unwrap()).per(objects, "object")
         });
         bench.case(&format!("check/library/evaluate/{objects}"), |case| evaluate(case, objects));
+    }
+    for people in [1_000_000].into_iter().chain(bench.full.then_some(16_000_000)) {
+        bench.case(&format!("check/short-elements/{people}"), |case| {
+            write_metamodel(case.folder(), "context Person inv Named: self.name <> null");
+            let bytes = write_names(&case.folder().join("model.xmi"), people);
+            case.command(["check"]).note(megabytes(bytes)).per(people, "object")
+        });
+    }
+    for people in [100_000, 1_000_000] {
+        bench.case(&format!("check/cycles/{people}"), |case| {
+            write_metamodel(case.folder(), "context Person inv NoCycle: manager->closure(manager)->excludes(self)");
+            write_line_of_command(&case.folder().join("model.xmi"), people);
+            case.command(["check"]).per(people, "object")
+        });
     }
     bench.case("check/10000-files", many_files);
     bench.case("check/10000-deep", |case| {

@@ -55,6 +55,24 @@ pub fn write_chain(path: &Path, depth: usize) -> u64 {
     })
 }
 
+/// Writes a company whose people have only a name, so that its elements are short, and gives the file's size.
+pub fn write_names(path: &Path, people: usize) -> u64 {
+    write_model(path, |out| {
+        writeln!(out, "  <teams>")?;
+        (0..people).try_for_each(|number| writeln!(out, r#"    <members name="p{number}"/>"#))?;
+        writeln!(out, "  </teams>")
+    })
+}
+
+/// Writes a team in which each person has the next for a manager, and gives the file's size.
+pub fn write_line_of_command(path: &Path, people: usize) -> u64 {
+    write_model(path, |out| {
+        writeln!(out, "<teams>")?;
+        (1..people).try_for_each(|next| writeln!(out, r#"<members manager="//@teams.0/@members.{next}"/>"#))?;
+        writeln!(out, "<members/></teams>")
+    })
+}
+
 fn write_model(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> u64 {
     let mut out = BufWriter::new(File::create(path).unwrap());
     writeln!(out, "{ROOT}").unwrap();

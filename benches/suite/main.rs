@@ -2,6 +2,7 @@
 
 mod batch;
 mod check;
+mod emf;
 mod generate;
 mod genetic;
 mod harness;

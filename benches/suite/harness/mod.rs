@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use clap::Parser;
 
-use usage::Usage;
+pub use usage::Usage;
 
 /// A case is repeated until it has run for this long, or this many times.
 const ENOUGH_TIME: Duration = Duration::from_secs(1);
@@ -23,6 +23,9 @@ pub struct Bench {
     /// Also run the cases that take minutes or gigabytes
     #[arg(long)]
     pub full: bool,
+    /// Also have EMF load the metamodels of each folder in `--data`
+    #[arg(long)]
+    pub emf: bool,
     /// Also time the projects or tasks that are folders of this one (repeatable)
     #[arg(long, value_name = "DIR")]
     data: Vec<PathBuf>,
@@ -99,12 +102,13 @@ fn fastest(mut run: impl FnMut() -> Usage) -> Usage {
 
 /// The result of a case.
 pub struct Row {
-    usage: Usage,
+    pub usage: Usage,
     notes: Vec<String>,
 }
 
 impl Row {
-    fn new(usage: Usage) -> Row {
+    /// A row without remarks.
+    pub fn new(usage: Usage) -> Row {
         Row { usage, notes: Vec::new() }
     }
 
