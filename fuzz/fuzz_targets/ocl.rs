@@ -6,13 +6,18 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use wellform::model::Model;
-use wellform::ocl::{Document, Environment, Evaluator, Linked, Source};
+use wellform::ocl::{Environment, Evaluator};
+use wellform::rules::{self, Documents};
+use wellform::validate::Checker;
+use wellform::xmi::Loader;
 
-static WORLD: LazyLock<(Environment, Model)> = LazyLock::new(|| {
-    let (metamodel, model) =
-        (include_str!("../../fixtures/ocl/world.ecore"), include_str!("../../fixtures/ocl/world.xmi"));
-    let model = wellform::xmi::from_text(metamodel, model).unwrap();
-    (Environment::new(model.metamodel().clone()), model)
+static WORLD: LazyLock<(Loader, Environment, Model)> = LazyLock::new(|| {
+    let mut loader = Loader::new();
+    loader.supply("/world.ecore", include_str!("../../fixtures/ocl/world.ecore"));
+    loader.supply("/world.xmi", include_str!("../../fixtures/ocl/world.xmi"));
+    loader.load_metamodel("/world.ecore").unwrap();
+    let model = loader.load_model("/world.xmi").unwrap().model;
+    (loader, Environment::new(model.metamodel().clone()), model)
 });
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -21,24 +26,25 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 });
 
 fn as_document(text: &str) {
-    let document = Document::parse(Source::file("rules.ocl", text));
-    let (mut environment, linked) =
-        (WORLD.0.clone(), [Linked { document: &document, imports: vec![], visible: vec![] }]);
-    for checked in environment.admit(&linked, &mut Vec::new()) {
-        assert!(text.get(checked.clause.body_span.clone()).is_some());
-        checked.invariant.iter().for_each(|invariant| drop(environment.compile(&invariant.body)));
-    }
+    let mut loader = WORLD.0.clone();
+    let documents = Documents::from_text(&mut loader, "/rules.ocl", text);
+    let (environment, set) = rules::read(loader.metamodel().clone(), &documents);
+    Checker::new(&environment, &set.rules).until(Some(soon())).invariants(&WORLD.2);
+}
+
+fn soon() -> Instant {
+    Instant::now() + Duration::from_millis(100)
 }
 
 fn as_expression(text: &str) {
-    let (environment, model) = &*WORLD;
+    let (_, environment, model) = &*WORLD;
     let person = model.objects().find(|&object| model.metamodel()[model.class_of(object)].name == "Person").unwrap();
     let context = model.class_of(person);
     let Ok(expr) = environment.parse(context, text) else { return };
     let printed = environment.print(context, &expr);
     let again = environment.parse(context, &printed).unwrap_or_else(|error| panic!("printed as {printed}: {error}"));
     let values = [expr, again].map(|expr| {
-        let evaluator = Evaluator::new(model).with_deadline(Instant::now() + Duration::from_millis(100));
+        let evaluator = Evaluator::new(model).with_deadline(soon());
         evaluator.evaluate(&environment.compile(&expr), person)
     });
     if let [Ok(first), Ok(second)] = values {
