@@ -40,6 +40,7 @@ impl DataType {
 
 impl Metamodel {
     /// The value that `text` stands for in a file, unless it is no value of `data_type`.
+    #[inline]
     pub fn parse_value<'t>(&self, data_type: DataTypeId, text: &'t str) -> Parsed<'t> {
         let is_space = |c: char| c.is_ascii_whitespace();
         let tidied = match self[data_type].spelling {

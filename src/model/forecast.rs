@@ -37,3 +37,19 @@ impl Forecast for Model {
         extents.iter_mut().for_each(|extent| extent.forecast(factor));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_vector_that_grows_as_forecast_is_not_moved_again() {
+        let mut numbers = vec![0_u32; 100];
+        numbers.forecast(10.0);
+        let capacity = numbers.capacity();
+        numbers.resize(550, 0);
+        numbers.forecast(2.0);
+        numbers.resize(1100, 0);
+        assert_eq!(numbers.capacity(), capacity);
+    }
+}

@@ -17,6 +17,9 @@ pub fn find(model: &Model, fragment: &str) -> Option<ObjectId> {
 /// The values of each key of an object, as they are printed. `None` is null.
 pub(super) type Keys = Vec<Vec<Option<String>>>;
 
+/// Room for the labels of a usual metamodel, which spares the table its first doublings.
+const FIRST_LABELS: usize = 200;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Finder {
     roots: Vec<Option<Vec<Option<ObjectId>>>>,
@@ -134,6 +137,7 @@ impl Finder {
             return namesakes.get(count).copied();
         }
         if self.indexed.insert(object) {
+            self.labelled.reserve(FIRST_LABELS.saturating_sub(self.labelled.len()));
             for (label, child) in model.contents(object).filter_map(|child| Some((label(model, child)?, child))) {
                 self.labelled.entry((object, label)).or_default().push(child);
             }

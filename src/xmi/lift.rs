@@ -77,6 +77,7 @@ impl<'l> Lifter<'l> {
         self.text(object, attribute).unwrap_or_default().to_owned()
     }
 
+    #[inline(always)]
     fn flag(&self, object: ObjectId, attribute: FeatureId) -> bool {
         self.source.value(object, attribute) == Datum::Bool(true)
     }
@@ -229,6 +230,7 @@ impl<'l> Lifter<'l> {
 
     fn describe(&mut self, object: ObjectId, owner: ClassId, features: &mut Vec<(ObjectId, FeatureId)>) {
         let (source, ecore) = (self.source, vocabulary());
+        self.meta[owner].features.reserve_exact(source.targets(object, ecore.features).len());
         let supertypes = source.targets(object, ecore.supertypes).iter();
         self.meta[owner].supertypes = supertypes.filter_map(|supertype| self.classifier(supertype)?.class()).collect();
         for &operation in source.targets(object, ecore.operations) {

@@ -14,8 +14,12 @@ impl Reader<'_> {
     }
 
     /// The prefix and the local name of an attribute. With XML names, the prefix of `xsi` is free.
-    #[inline]
+    #[inline(always)]
     pub(super) fn usual_name<'n>(&self, attribute: &'n str) -> (&'n str, &'n str) {
+        // It is on most tags of a metamodel.
+        if attribute == "xsi:type" {
+            return ("xsi", "type");
+        }
         let (prefix, name) = split(attribute);
         let renamed = self.assembly.xml_names && !prefix.is_empty() && self.namespaces.uri(prefix) == Some(XSI);
         (if renamed { "xsi" } else { prefix }, name)
@@ -94,7 +98,7 @@ impl Reader<'_> {
     }
 
     /// What an element or an attribute means in an object of `class`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn member(
         &mut self,
         class: ClassId,

@@ -8,22 +8,25 @@ use crate::diagnostic::Position;
 /// With more attributes than this, the search for a repeated name would be slow.
 const MAX_ATTRIBUTES: usize = 32;
 
-const IN_NAME: u8 = 1;
-const IN_VALUE: u8 = 2;
-
-/// Where each byte may stand.
-static ROLES: [u8; 256] = {
-    let (mut roles, mut byte) = ([0; 256], b' ');
-    while byte < 0x7F {
-        roles[byte as usize] = match byte {
-            b'"' | b'&' | b'<' => 0,
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b':' | b'-' | b'.' => IN_NAME | IN_VALUE,
-            _ => IN_VALUE,
-        };
+/// Whether each byte may stand in a name.
+static IS_IN_NAME: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b':' | b'-' | b'.');
         byte += 1;
     }
-    roles
+    table
 };
+
+/// How many of these bytes, from the first, may stand in a value: no control, `"`, `&` or `<`, and nothing beyond ASCII.
+#[inline(always)]
+fn value_bytes(bytes: [u8; 8]) -> usize {
+    let (word, each) = (u64::from_le_bytes(bytes), |byte| u64::from_le_bytes([byte; 8]));
+    // A byte that goes below zero gets its top bit. What it borrows only spoils the bytes after it.
+    let equal = |byte| (word ^ each(byte)).wrapping_sub(each(1));
+    let stops = word | word.wrapping_sub(each(b' ')) | equal(b'"') | equal(b'&') | equal(b'<');
+    (stops & each(0x80)).trailing_zeros() as usize / 8
+}
 
 pub(super) enum Plain<'t> {
     Start { name: &'t str, is_empty: bool },
@@ -74,7 +77,7 @@ impl<'t> Scanner<'t> {
     pub(super) fn tag(&mut self, attributes: &mut Attributes<'t>) -> Option<Plain<'t>> {
         self.expect(b"<")?;
         if self.expect(b"/").is_some() {
-            let name = self.run(IN_NAME);
+            let name = self.word();
             return self.expect(b">").map(|()| Plain::End { name });
         }
         let name = self.name()?;
@@ -83,7 +86,7 @@ impl<'t> Scanner<'t> {
             let position = self.position();
             let Some(name) = self.name() else { break };
             self.expect(b"=\"")?;
-            let (start, value) = (self.offset(), self.run(IN_VALUE));
+            let (start, value) = (self.offset(), self.value());
             self.expect(b"\"")?;
             if attributes.len() == MAX_ATTRIBUTES || attributes.iter().any(|earlier| earlier.name == name) {
                 return None;
@@ -96,7 +99,7 @@ impl<'t> Scanner<'t> {
 
     #[inline(always)]
     fn name(&mut self) -> Option<&'t str> {
-        self.text.as_bytes().get(self.at)?.is_ascii_alphabetic().then(|| self.run(IN_NAME))
+        self.text.as_bytes().get(self.at)?.is_ascii_alphabetic().then(|| self.word())
     }
 
     #[inline(always)]
@@ -104,12 +107,24 @@ impl<'t> Scanner<'t> {
         self.text.as_bytes()[self.at..].starts_with(wanted).then(|| self.at += wanted.len())
     }
 
-    /// Passes the bytes that have this role.
     #[inline(always)]
-    fn run(&mut self, role: u8) -> &'t str {
+    fn word(&mut self) -> &'t str {
         let rest = &self.text[self.at..];
-        let len = rest.bytes().position(|byte| ROLES[usize::from(byte)] & role == 0).unwrap_or(rest.len());
+        let len = rest.bytes().position(|byte| !IS_IN_NAME[usize::from(byte)]).unwrap_or(rest.len());
         self.at += len;
         &rest[..len]
+    }
+
+    /// It stops short in the last bytes of the text.
+    #[inline(always)]
+    fn value(&mut self) -> &'t str {
+        let start = self.at;
+        while let Some(count) = self.text.as_bytes()[self.at..].first_chunk().copied().map(value_bytes) {
+            self.at += count;
+            if count < 8 {
+                break;
+            }
+        }
+        &self.text[start..self.at]
     }
 }

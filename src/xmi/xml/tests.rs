@@ -57,7 +57,7 @@ const PIECES: &[&str] = &[
 ];
 
 const DAMAGE: &[&str] =
-    &["<", ">", "/", "\"", "'", "=", " ", "\r", "\n", "&", "é", "1", ":", " x=\"3\"", "</b>", "<b>"];
+    &["<", ">", "/", "\"", "'", "=", " ", "\r", "\n", "&", "é", "1", ":", "\t", "\x7f", " x=\"3\"", "</b>", "<b>"];
 
 #[test]
 fn sound_and_damaged_documents_give_the_same_events_and_errors() {
