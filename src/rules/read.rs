@@ -79,7 +79,7 @@ pub(super) fn in_documents(
 }
 
 /// The positions of the rules so far, by class and name and then by body.
-type Seen = FxHashMap<(ClassId, Option<String>), FxHashMap<Expr, Vec<usize>>>;
+type Seen = FxHashMap<(ClassId, Option<String>), indexmap::IndexMap<Expr, Vec<usize>>>;
 
 impl RuleSet {
     fn add(&mut self, environment: &Environment, found: Found, seen: &mut Seen) {
