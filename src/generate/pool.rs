@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ecore::{ClassId, FeatureId, Metamodel, Primitive, Scalar};
 use crate::model::Model;
+use crate::validate;
 
 /// The objects of one class that are read from one example. More would add little.
 const OBJECTS_READ: usize = 200;
@@ -44,6 +45,7 @@ impl Pool {
 
     fn read(&mut self, model: &Model) {
         let metamodel = model.metamodel();
+        self.out_of_bounds.extend(validate::broken_bounds(model));
         for class in metamodel.classes().filter(|&class| !model.extent(class).is_empty()) {
             let extent = model.extent(class);
             let spread = extent.iter().step_by(extent.len().div_ceil(OBJECTS_READ));
@@ -51,9 +53,6 @@ impl Pool {
                 *self.instances.entry(class).or_default() += 1;
                 for &feature in &metamodel.layout(class).features {
                     let declared = &metamodel[feature];
-                    if !declared.multiplicity.admits(model.count(object, feature)) {
-                        self.out_of_bounds.insert(feature);
-                    }
                     let owned = |value: &crate::model::Datum| value.map(|&text| Arc::from(model.text(text)));
                     match (declared.is_reference(), declared.is_many()) {
                         (true, _) => {}

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::{AlreadyExplained, Problem, Verdicts};
 use crate::ecore::FeatureId;
-use crate::model::Model;
 use crate::project::Label;
+use crate::validate::broken_bounds;
 
 /// The invalid examples that break an existing rule or a multiplicity. Real examples often break some of those, so one
 /// explains nothing unless the valid examples keep it.
@@ -31,20 +31,4 @@ pub(super) fn already_explained(problem: &Problem, verdicts: &Verdicts) -> Vec<A
         .into_iter()
         .map(|(example, (rules, multiplicities))| AlreadyExplained { example, rules, multiplicities })
         .collect()
-}
-
-fn broken_bounds(model: &Model) -> BTreeSet<FeatureId> {
-    let metamodel = model.metamodel();
-    let mut broken = BTreeSet::new();
-    for class in metamodel.classes().filter(|&class| !model.extent(class).is_empty()) {
-        let is_broken = |&feature: &FeatureId| {
-            let declared = &metamodel[feature];
-            let mut objects = model.extent(class).iter().filter(|&&object| model.is_own(object));
-            !declared.derived
-                && !declared.transient
-                && objects.any(|&object| !declared.multiplicity.admits(model.count(object, feature)))
-        };
-        broken.extend(metamodel.layout(class).features.iter().copied().filter(is_broken));
-    }
-    broken
 }

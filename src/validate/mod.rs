@@ -11,6 +11,6 @@ mod violation;
 pub use checker::{Checker, Findings};
 pub(crate) use name::printable;
 pub use name::{describe, object_name};
-pub(crate) use structure::keys;
 pub use structure::structure;
+pub(crate) use structure::{broken_bounds, keys};
 pub use violation::{Cause, Fact, Fault, Kind, Title, Violation};

@@ -1,10 +1,12 @@
 //! What EMF's validator demands of every model: multiplicities, unique ids and unique keys.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::name::{describe_fully, quoted};
 use super::{Cause, Fault, Title};
-use crate::ecore::{FeatureId, Metamodel, Multiplicity};
+use crate::ecore::{ClassId, FeatureId, Metamodel, Multiplicity};
 use crate::model::{Model, ObjectId};
 use crate::ocl::{Compiled, Environment, Evaluator, Expr, Value};
 use crate::phrase::list;
@@ -12,19 +14,11 @@ use crate::xmi;
 
 /// The faults in what the model's own file stores, by object.
 pub fn structure(model: &Model) -> Vec<Fault> {
-    let metamodel = model.metamodel();
-    let mut faults = Vec::new();
-    for class in metamodel.classes().filter(|&class| !model.extent(class).is_empty()) {
-        let objects = model.extent(class).iter().copied().filter(|&object| model.is_own(object));
-        for &feature in metamodel.layout(class).features.iter().filter(|&&feature| metamodel.is_stored(feature)) {
-            if can_be_broken(metamodel[feature].multiplicity) {
-                let check = |object| bounds(metamodel, object, feature, model.count(object, feature));
-                faults.extend(objects.clone().filter_map(check));
-            }
-            let keys = keys(metamodel, feature);
-            if !keys.is_empty() {
-                faults.extend(objects.clone().flat_map(|object| duplicate_keys(model, object, feature, &keys)));
-            }
+    let mut faults: Vec<_> = stored(model).flat_map(|(class, feature)| out_of_bounds(model, class, feature)).collect();
+    for (class, feature) in stored(model) {
+        let keys = keys(model.metamodel(), feature);
+        if !keys.is_empty() {
+            faults.extend(own_objects(model, class).flat_map(|object| duplicate_keys(model, object, feature, &keys)));
         }
     }
     for xmi::DuplicateId { id, first, object } in xmi::duplicate_ids(model) {
@@ -32,6 +26,30 @@ pub fn structure(model: &Model) -> Vec<Fault> {
     }
     faults.sort_by_key(|fault| fault.object);
     faults
+}
+
+/// The stored features of which some object of the model's own file has too few values, or too many.
+pub(crate) fn broken_bounds(model: &Model) -> BTreeSet<FeatureId> {
+    let is_broken = |&(class, feature): &_| out_of_bounds(model, class, feature).next().is_some();
+    stored(model).filter(is_broken).map(|(_, feature)| feature).collect()
+}
+
+/// Each class that the model uses, with each of its stored features.
+fn stored(model: &Model) -> impl Iterator<Item = (ClassId, FeatureId)> {
+    let metamodel = model.metamodel();
+    let used = metamodel.classes().filter(|&class| !model.extent(class).is_empty());
+    let features = used.flat_map(|class| metamodel.layout(class).features.iter().map(move |&feature| (class, feature)));
+    features.filter(|&(_, feature)| metamodel.is_stored(feature))
+}
+
+fn own_objects(model: &Model, class: ClassId) -> impl Iterator<Item = ObjectId> {
+    model.extent(class).iter().copied().filter(|&object| model.is_own(object))
+}
+
+fn out_of_bounds(model: &Model, class: ClassId, feature: FeatureId) -> impl Iterator<Item = Fault> {
+    let objects = can_be_broken(model.metamodel()[feature].multiplicity).then(|| own_objects(model, class));
+    let check = move |object| bounds(model.metamodel(), object, feature, model.count(object, feature));
+    objects.into_iter().flatten().filter_map(check)
 }
 
 fn can_be_broken(bounds: Multiplicity) -> bool {
