@@ -52,6 +52,8 @@ pub(super) struct Blueprint {
     pub obstacles: Vec<(ClassId, Obstacle)>,
     /// The classes that a model may start from, with their weights.
     pub roots: Vec<(ClassId, usize)>,
+    /// Whether only the multiplicities and the examples are a reason for a further root, and no goal is.
+    pub has_one_root: bool,
     /// By feature: the classes of its targets.
     fillers: Vec<Vec<ClassId>>,
     by_class: Vec<Facts>,
@@ -156,7 +158,7 @@ impl Blueprint {
         let roots_of = |model: &Model| model.roots(FileId::OWN).map(|root| model.class_of(root)).collect::<Vec<_>>();
         let usual: Vec<Vec<_>> = examples.iter().map(|model| roots_of(model)).collect();
         let first: Vec<_> = usual.iter().filter_map(|roots| roots.iter().find(|root| free.contains(root))).collect();
-        let further: Vec<_> = usual.iter().flat_map(|roots| roots.iter().skip(1)).collect();
+        let further = further_roots(examples);
 
         self.roots = first.iter().map(|&&class| (class, 1)).collect();
         let mut placed = FixedBitSet::with_capacity(reach.len());
@@ -165,13 +167,43 @@ impl Blueprint {
                 continue;
             }
             self.give_homes(metamodel, class, &mut placed);
-            let is_main = size(class) > 1 && 2 * size(class) > self.classes.len();
+            let is_main = self.is_main(size(class));
             self.by_class[class.index()].repeats_as_root =
-                further.contains(&&class) || !first.contains(&&class) && self.has_peers(metamodel, class, is_main);
+                further.contains(&class) || !first.contains(&&class) && self.has_peers(metamodel, class, is_main);
             if first.is_empty() {
                 self.roots.push((class, size(class).pow(2)));
             }
         }
+    }
+
+    /// Keeps models to one root where that is how they are meant: where the examples' roots have contents, or one class
+    /// can contain most others. Only a class that the examples have as a further root may still be one without need.
+    pub fn keep_to_one_root(&mut self, metamodel: &Metamodel, examples: &[&Model]) {
+        let reach = self.reach(metamodel);
+        let is_main = |class: ClassId| self.is_main(reach[class.index()].count_ones(..));
+        let has_contents = |model: &&Model| model.roots(FileId::OWN).any(|root| model.contents(root).next().is_some());
+        if !examples.iter().any(has_contents) && !self.roots.iter().any(|&(class, _)| is_main(class)) {
+            return;
+        }
+        let roots = self.roots.iter().copied().filter(|&(class, _)| !examples.is_empty() || is_main(class)).collect();
+        (self.roots, self.has_one_root) = (roots, true);
+        let further = further_roots(examples);
+        for &class in &self.classes {
+            self.by_class[class.index()].repeats_as_root = further.contains(&class);
+        }
+        // What a required link leads to has to be somewhere.
+        let required = self.classes.iter().flat_map(|&class| required(metamodel, class));
+        let targets = required.filter(|&feature| !metamodel.is_container(feature)).flat_map(|link| self.fillers(link));
+        let mut possible = FixedBitSet::with_capacity(reach.len());
+        for top in self.roots.iter().map(|(class, _)| class).chain(&further).chain(targets) {
+            possible.union_with(&reach[top.index()]);
+        }
+        self.classes.retain(|class| possible[class.index()]);
+    }
+
+    /// Whether a class that can contain so many classes, itself included, is what the metamodel is about.
+    fn is_main(&self, reach: usize) -> bool {
+        reach > 1 && 2 * reach > self.classes.len()
     }
 
     /// Whether links give a reason to have several roots of `class`. For the main class, only its own links count.
@@ -208,6 +240,11 @@ impl Blueprint {
         }
         reach
     }
+}
+
+/// The classes of the roots that follow the first in a file.
+fn further_roots(examples: &[&Model]) -> Vec<ClassId> {
+    examples.iter().flat_map(|model| model.roots(FileId::OWN).skip(1).map(|root| model.class_of(root))).collect()
 }
 
 /// The concrete classes of the user's packages. Ecore's own count only if it is the metamodel, or the examples' roots

@@ -93,6 +93,15 @@ impl Finder {
         if will_do { finder } else { Finder::sparing(metamodel.clone(), finder.editor, examples, &|_| None) }
     }
 
+    /// As [`new`](Finder::new), for models that look as their authors would write them. It leaves out the objects that
+    /// could only be further roots, unless the examples have such roots, a required link leads to one, or the metamodel
+    /// has no class to contain most others.
+    pub fn with_one_root(metamodel: Arc<Metamodel>, examples: &[&Model]) -> Finder {
+        let mut finder = Finder::new(metamodel, examples);
+        finder.blueprint.keep_to_one_root(&finder.metamodel, examples);
+        finder
+    }
+
     fn sparing(metamodel: Arc<Metamodel>, editor: Editor, examples: &[&Model], veto: Veto) -> Finder {
         let blueprint = Blueprint::new(&metamodel, &editor, examples, veto);
         let instances = |class| editor.pool().instances(class) as f64;
@@ -111,6 +120,11 @@ impl Finder {
     /// The metamodel.
     pub fn metamodel(&self) -> &Metamodel {
         &self.metamodel
+    }
+
+    /// Whether it leaves out further roots, as [`with_one_root`](Finder::with_one_root) does where it can.
+    pub fn has_one_root(&self) -> bool {
+        self.blueprint.has_one_root
     }
 
     /// The classes of which it can make objects.

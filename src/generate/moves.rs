@@ -81,6 +81,7 @@ impl Mover<'_> {
     pub fn place(&mut self, class: ClassId, needed: bool) -> Option<()> {
         let classes = self.finder.metamodel().concrete_descendants(class);
         let class = classes.filter(|&class| self.finder.blueprint.of(class).height.is_some()).choose(self.rng)?;
+        let needed = needed && !self.finder.has_one_root();
         self.build(|builder| builder.add(class, needed))
     }
 
