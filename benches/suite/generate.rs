@@ -1,6 +1,7 @@
 //! The model finder: generating, comparing and asking.
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use wellform::generate::Constraint;
 use wellform::learn::ask::{Answer, Audience, Interview};
@@ -14,8 +15,10 @@ use crate::inputs::checkout;
 use crate::learn::metamodel_in;
 
 /// A run from no examples ends at this accuracy on the test set, or after so many answers.
-const ACCURATE: f64 = 0.99;
-const MOST_ANSWERS: usize = 150;
+const ACCURATE: f64 = 0.97;
+const MOST_ANSWERS: usize = 200;
+/// The rules are scored after each so many answers.
+const STRIDE: usize = 5;
 
 pub fn run(bench: &Bench) {
     let depot = checkout("fixtures/generate/depot.ocl");
@@ -53,6 +56,11 @@ fn generate(case: &Case, rules: &Path, count: usize, size: usize) -> Row {
     case.library(job).per(2 * count, "model")
 }
 
+fn summary(waits: &[Duration]) -> String {
+    let (mean, most) = (waits.iter().sum::<Duration>() / waits.len() as u32, waits.iter().max().unwrap());
+    format!("{} ms per question, {} ms at most", mean.as_millis(), most.as_millis())
+}
+
 struct Task {
     project: Project,
     sparse: Vec<Example>,
@@ -71,27 +79,26 @@ impl Task {
     }
 
     fn after_twenty_answers(&self, case: &Case) -> Row {
-        let mut accuracies = (0.0, 0.0);
-        let row = case.library(|| {
+        let (mut before, mut after, mut waits) = (0.0, 0.0, Vec::new());
+        let row = case.once(|| {
             let mut interview = self.interview(&self.sparse);
-            accuracies.0 = self.accuracy(&interview);
-            (0..20).for_each(|_| self.answer_one(&mut interview));
-            accuracies.1 = self.accuracy(&interview);
+            before = self.accuracy(&interview);
+            waits.extend((0..20).map(|_| self.answer_one(&mut interview)));
+            after = self.accuracy(&interview);
         });
-        row.note(format!("accuracy {:.3}, then {:.3}", accuracies.0, accuracies.1)).per(20, "question")
+        row.note(format!("accuracy {before:.3}, then {after:.3}")).note(summary(&waits))
     }
 
     fn without_examples(&self, case: &Case) -> Row {
-        let (mut answers, mut accuracy) = (0, 0.0);
-        let row = case.library(|| {
+        let (mut accuracy, mut waits) = (0.0, Vec::new());
+        let row = case.once(|| {
             let mut interview = self.interview(&[]);
-            (answers, accuracy) = (0, 0.0);
-            while answers < MOST_ANSWERS && accuracy < ACCURATE {
-                self.answer_one(&mut interview);
-                (answers, accuracy) = (answers + 1, self.accuracy(&interview));
+            while waits.len() < MOST_ANSWERS && accuracy < ACCURATE {
+                waits.extend((0..STRIDE).map(|_| self.answer_one(&mut interview)));
+                accuracy = self.accuracy(&interview);
             }
         });
-        row.note(format!("accuracy {accuracy:.3} after {answers} answers"))
+        row.note(format!("accuracy {accuracy:.3} after {} answers", waits.len())).note(summary(&waits))
     }
 
     fn interview<'a>(&'a self, examples: &'a [Example]) -> Interview<'a> {
@@ -99,10 +106,15 @@ impl Task {
         Interview::new(&problem, Options { seed: 1, ..Options::default() }, Audience::Program).unwrap()
     }
 
-    fn answer_one(&self, interview: &mut Interview) {
-        let Some(question) = interview.question() else { return };
-        let label = self.judge(self.project.rules().rules.iter())(&question.model);
-        interview.answer(question, Answer::Label(label, PathBuf::new())).unwrap();
+    /// Gives the time that choosing the question and learning from its answer took.
+    fn answer_one(&self, interview: &mut Interview) -> Duration {
+        let judge = self.judge(self.project.rules().rules.iter());
+        let start = Instant::now();
+        if let Some(question) = interview.question() {
+            let label = judge(&question.model);
+            interview.answer(question, Answer::Label(label, PathBuf::new())).unwrap();
+        }
+        start.elapsed()
     }
 
     fn accuracy(&self, interview: &Interview) -> f64 {

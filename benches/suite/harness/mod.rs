@@ -59,7 +59,8 @@ impl Bench {
     pub fn case(&self, name: &str, run: impl FnOnce(&Case) -> Row) {
         if self.filters.is_empty() || self.filters.iter().any(|filter| name.contains(filter)) {
             let Row { usage, notes, .. } = run(&Case { scratch: tempfile::tempdir().unwrap() });
-            print_row([name, &time(usage.wall), &time(usage.cpu), &megabytes(usage.peak_bytes), &notes.join("; ")]);
+            let memory = if usage.peak_bytes > 0 { megabytes(usage.peak_bytes) } else { String::new() };
+            print_row([name, &time(usage.wall), &time(usage.cpu), &memory, &notes.join("; ")]);
         }
     }
 }
@@ -79,6 +80,11 @@ impl Case {
     pub fn library<T>(&self, mut job: impl FnMut() -> T) -> Row {
         let peak_bytes = usage::peak_heap(|| black_box(job()));
         Row::new(Usage { peak_bytes, ..fastest(|| usage::of_call(|| black_box(job()))) })
+    }
+
+    /// Times one run of a long job in the library, and not its memory.
+    pub fn once(&self, job: impl FnOnce()) -> Row {
+        Row::new(usage::of_call(job))
     }
 
     /// Times the binary, which must exit with 0 or 1. Its memory is its peak resident size, and its output is dropped.
