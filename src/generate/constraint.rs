@@ -131,7 +131,7 @@ impl Constraint {
     }
 }
 
-fn approximately(number: &Value<'_>) -> Option<f64> {
+pub(crate) fn approximately(number: &Value<'_>) -> Option<f64> {
     match number {
         Value::Integer(number) => Some(*number as f64),
         Value::Real(number) => Some(*number),

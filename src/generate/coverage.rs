@@ -31,7 +31,7 @@ impl Part {
     }
 
     /// The constraint that a model breaks by showing this part.
-    pub(super) fn absence(self, environment: &Environment) -> Constraint {
+    pub(crate) fn absence(self, environment: &Environment) -> Constraint {
         let metamodel = environment.metamodel();
         let value = |feature: FeatureId| Expr::this(metamodel[feature].owner).navigate(metamodel, feature);
         let (context, body) = match self {

@@ -21,6 +21,7 @@ mod values;
 
 pub use blueprint::Obstacle;
 pub use constraint::Constraint;
+pub(crate) use constraint::approximately;
 pub use coverage::{Coverage, Part};
 pub use edit::{Edit, Editor, Site, random_instance};
 pub use finder::{Finder, Goal, random_stream};

@@ -36,6 +36,14 @@ pub fn folder(given: Option<PathBuf>, request: &mut Request) -> Result<PathBuf> 
     Ok(folder)
 }
 
+/// Moves the answers of earlier runs behind the other examples, and counts those.
+pub fn put_last(examples: &mut [Example], folder: &Path) -> usize {
+    let folder = identity(folder);
+    let is_answer = |example: &Example| identity(&example.path).starts_with(&folder);
+    examples.sort_by_cached_key(is_answer);
+    examples.partition_point(|example| !is_answer(example))
+}
+
 /// A file that an answer changed.
 struct Change {
     path: PathBuf,

@@ -63,16 +63,17 @@ pub fn run(args: Args) -> Result<Status> {
     let judge = args.judge.as_ref().map(|command| Judge::new(command, patience)).transpose()?;
     let mut request = args.inputs.request();
     let folder = answers::folder(args.answers, &mut request)?;
-    let (project, found) = args::examples(&request, args.no_background.background())?;
+    let (project, mut found) = args::examples(&request, args.no_background.background())?;
     terminal::say(format_args!("Starting from {}. Answers are saved in {}.", found.summary(), folder.display()));
 
+    let given = answers::put_last(&mut found.examples, &folder);
     let taken_names = project.rules().names_of_theirs();
     let (environment, examples, background) = (project.environment(), &found.examples, &found.background);
     let problem = Problem { environment, examples, background, taken_names: &taken_names };
     let options = Options { seed: args.seed.seed, tolerate: args.tolerate, ..Options::default() };
     let audience = if judge.is_some() { Audience::Program } else { Audience::Person };
     let progress = Progress::new("Learning");
-    let mut interview = Interview::new(&problem, options, audience)?;
+    let mut interview = Interview::resume(&problem, given, options, audience)?;
     let mut answers = Answers::new(folder, examples, &args.outputs.out);
     if let Some(judge) = &judge {
         consult(judge, &mut interview, &mut answers, args.questions.unwrap_or(QUESTIONS), &progress)?;

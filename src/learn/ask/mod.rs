@@ -1,14 +1,20 @@
 //! Questions whose answers settle the rules.
 //!
-//! Each learned rule, candidate, rival and habit of the valid examples is a belief with a chance of being true. A model
-//! is valid if it breaks no true one. The best question is one whose answer is hardest to foresee.
+//! Each rule that the learner puts forward, and each plain one that the metamodel allows, is a belief with a chance of
+//! being true. A model is valid if it breaks no true one. The best question is one whose answer is hardest to foresee.
 
 mod beliefs;
+mod bounds;
 mod choose;
 mod habits;
 mod interview;
+mod introduce;
 mod judge;
+mod memory;
+#[cfg(test)]
+mod tests;
 mod verdict;
+mod worlds;
 
 pub use interview::{Answer, Interview, Question};
 pub use judge::Judge;

@@ -1,15 +1,21 @@
 //! A run of questions and answers.
 
+mod update;
+
 use std::path::PathBuf;
 
+use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
-use super::beliefs::{self, Belief, Key, Memory, Source};
-use super::choose::{Chooser, FIRM, Plan, Proposal};
-use super::{Audience, verdict};
+use super::Audience;
+use super::beliefs::{self, Belief, Beliefs, Key};
+use super::choose::{Chooser, LIKELY_RULE, Proposal, Purpose};
+use super::introduce::Stranger;
+use super::memory::Memory;
+use super::verdict::Verdict;
 use crate::diagnostic::Result;
 use crate::generate::Finder;
-use crate::learn::{self, Finding, Options, Outcome, Problem};
+use crate::learn::{self, Draft, Finding, Options, Outcome, Problem};
 use crate::model::Model;
 use crate::ocl::Environment;
 use crate::project::{Example, Label};
@@ -18,10 +24,13 @@ use crate::{validate, xmi};
 
 /// How often questions are built anew when all were asked before.
 const ROUNDS: u64 = 6;
-/// A rule that the learner is this sure of is not worth a person's reading.
-const SURE_RULE: f64 = 0.97;
-/// A rule is only put to a person if it is this likely, and its sentence no longer than this.
-const LIKELY_RULE: f64 = 0.4;
+/// An answer that had this chance is not worth a run of the learner.
+const FORESEEN: f64 = 0.8;
+/// After so many models of which none was valid, the rules may well need an object that nothing contains.
+const ONE_ROOT_TRIES: usize = 8;
+/// A rule that is this sure is not worth a person's reading.
+const SURE_RULE: f64 = 0.99;
+/// A rule is only put to a person if its sentence is no longer than this.
 const SHORT_SENTENCE: usize = 120;
 
 /// A model to label.
@@ -31,19 +40,17 @@ pub struct Question {
     pub model: Model,
     /// A rule that the model breaks, and that a person can judge more quickly than the model.
     pub rule: Option<Finding>,
-    /// The rule, once it is rejected.
-    rejected: Option<Key>,
-    plan: Plan,
+    /// The belief that is put as the rule.
+    subject: Option<Key>,
+    purpose: Purpose,
     /// The chance of "valid", by the beliefs alone.
     expected: f64,
-    /// Whether it keeps every belief that is likely.
-    is_tentative: bool,
 }
 
 impl Question {
     /// Takes in that the rule is wrong, which leaves the question about the model.
     pub fn reject_rule(&mut self) {
-        self.rejected = self.rule.take().map(|finding| beliefs::key(&finding.rule));
+        self.rule = None;
     }
 }
 
@@ -67,41 +74,66 @@ pub struct Interview<'a> {
     finder: Finder,
     taken_names: Vec<String>,
     examples: Vec<Example>,
-    /// How many of the examples were there before the first question.
+    /// How many of the examples are no answers.
     given: usize,
     background: Vec<Rule>,
     history: Vec<(Question, Answer)>,
+    /// What the learner made of the given examples.
     outcome: Outcome,
+    /// The valid examples that seem to have the wrong label.
+    misfiled: Vec<usize>,
+    /// The invalid examples that need a new rule.
+    open: FixedBitSet,
     memory: Memory<'a>,
-    beliefs: Vec<Belief>,
+    beliefs: Beliefs,
+    strangers: Vec<Stranger>,
     /// The models that need no asking, as XMI.
     met: FxHashSet<String>,
     streams: u64,
+    /// Whether there was an unforeseen answer since the learner last ran.
+    has_news: bool,
 }
 
 impl<'a> Interview<'a> {
     /// Learns from the examples so far, of which there may be none.
     pub fn new(problem: &Problem<'a>, options: Options<'a>, audience: Audience) -> Result<Interview<'a>> {
+        Interview::resume(problem, problem.examples.len(), options, audience)
+    }
+
+    /// As [`new`](Interview::new), where only the first so many examples were `given`, and the others are the answers of
+    /// earlier interviews.
+    pub fn resume(
+        problem: &Problem<'a>,
+        given: usize,
+        options: Options<'a>,
+        audience: Audience,
+    ) -> Result<Interview<'a>> {
         let Problem { environment, examples, background, taken_names } = *problem;
         let models: Vec<_> = examples.iter().map(|example| &example.model).collect();
-        let finder = Finder::new(environment.metamodel().clone(), &models);
+        let finder = Finder::with_one_root(environment.metamodel().clone(), &models[..given]);
         let mut interview = Interview {
             environment,
             options,
             audience,
-            memory: Memory::new(environment, &finder, options.seed),
+            memory: Memory::new(environment, given, options.tolerate),
             finder,
             taken_names: taken_names.to_vec(),
             examples: examples.to_vec(),
-            given: examples.len(),
+            given,
             background: background.to_vec(),
             history: Vec::new(),
             outcome: Outcome::default(),
-            beliefs: Vec::new(),
+            misfiled: Vec::new(),
+            open: FixedBitSet::new(),
+            beliefs: Beliefs::default(),
+            strangers: Vec::new(),
             met: models.into_iter().map(xmi::write).collect(),
             streams: 0,
+            has_news: examples.len() > given,
         };
-        interview.learn()?;
+        interview.memory.add_habits(&interview.finder);
+        interview.learn_from_given()?;
+        interview.update(true)?;
         Ok(interview)
     }
 
@@ -119,19 +151,37 @@ impl<'a> Interview<'a> {
     /// How many rules are learned so far, the accepted ones among them.
     pub fn rule_count(&self) -> usize {
         let accepted = self.history.iter().filter(|(_, answer)| matches!(answer, Answer::Accept(_)));
-        verdict::standing(&self.beliefs, self.given).len() + accepted.count()
+        let learned = if self.has_answers() { self.verdict().standing().len() } else { self.outcome.rules.len() };
+        learned + accepted.count()
     }
 
     /// What is learned so far.
     pub fn outcome(&self) -> Result<Outcome> {
-        learn::conclude(
-            &self.problem(),
-            verdict::proposal(&self.beliefs, &self.outcome, self.given, self.options.tolerate),
-        )
+        if !self.has_answers() {
+            return Ok(self.outcome.clone());
+        }
+        learn::conclude(&self.problem(), self.verdict().proposal(self.options.tolerate))
     }
 
     /// The question that is expected to teach most, unless no new model is found.
     pub fn question(&mut self) -> Option<Question> {
+        // The existing rules may need an object that nothing contains.
+        self.best_question().or_else(|| {
+            (self.history.is_empty() && self.finder.has_one_root()).then(|| self.allow_further_roots())?;
+            self.update(false).ok()?;
+            self.best_question()
+        })
+    }
+
+    fn allow_further_roots(&mut self) {
+        if self.finder.has_one_root() {
+            let models: Vec<_> = self.examples[..self.given].iter().map(|example| &example.model).collect();
+            self.finder = Finder::new(self.environment.metamodel().clone(), &models);
+            self.memory.add_habits(&self.finder);
+        }
+    }
+
+    fn best_question(&mut self) -> Option<Question> {
         let chooser = self.chooser();
         let (stream, question) = (self.streams..self.streams + ROUNDS).find_map(|stream| {
             let mut proposals = chooser.proposals(self.options.seed, stream);
@@ -156,8 +206,18 @@ impl<'a> Interview<'a> {
             }
             Answer::Skip => {}
         }
+        self.has_news |= match answer {
+            Answer::Label(Label::Valid, _) => question.expected < FORESEEN,
+            Answer::Label(..) => question.expected > 1.0 - FORESEEN,
+            _ => false,
+        };
         self.history.push((question, answer));
-        self.learn()
+        if self.examples.len() >= ONE_ROOT_TRIES && self.valid().next().is_none() {
+            self.allow_further_roots();
+        }
+        // The learner takes most of the time, and two answers seldom give it more to say than the second alone.
+        let is_due = self.history.len().is_multiple_of(2) && std::mem::take(&mut self.has_news);
+        self.update(is_due)
     }
 
     /// Takes back the last answer, and gives it with its question.
@@ -169,21 +229,23 @@ impl<'a> Interview<'a> {
         }
         if !matches!(answer, Answer::Skip) {
             self.examples.pop();
+            self.memory.forget(self.examples.len());
         }
-        self.learn()?;
+        self.update(false)?;
         Ok(Some((question, answer)))
     }
 
-    fn learn(&mut self) -> Result<()> {
-        let credit = self.credit();
-        let (examples, background, taken_names) = (&self.examples, &self.background, &self.taken_names);
-        let problem = Problem { environment: self.environment, examples, background, taken_names };
-        let has_valid = problem.labelled(Label::Valid).next().is_some();
-        self.outcome = if has_valid { learn::learn(&problem, &self.options)? } else { Outcome::default() };
-        self.beliefs = self.memory.weigh(&problem, &self.outcome, self.given, credit);
-        let rejected: Vec<_> = self.history.iter().filter_map(|(question, _)| question.rejected.as_ref()).collect();
-        self.beliefs.retain(|belief| !rejected.contains(&&belief.key));
-        Ok(())
+    fn has_answers(&self) -> bool {
+        self.examples.len() > self.given
+    }
+
+    fn valid(&self) -> impl Iterator<Item = &Model> {
+        self.problem().labelled(Label::Valid).map(|(_, model)| model)
+    }
+
+    fn verdict(&self) -> Verdict<'_> {
+        let Interview { finder, beliefs, strangers, examples, given, .. } = self;
+        Verdict { finder, beliefs, strangers, examples, given: *given, seed: self.options.seed }
     }
 
     /// The labels so far, each with its question.
@@ -194,29 +256,21 @@ impl<'a> Interview<'a> {
         })
     }
 
-    /// How the odds of doubtful beliefs are to be scaled. Each "valid" for breaking some makes the next question bolder,
-    /// and each "invalid" makes it more careful.
-    fn credit(&self) -> f64 {
-        self.labels().filter(|(question, _)| question.is_tentative).fold(1.0, |credit: f64, (question, label)| {
-            let surprise = f64::from(u8::from(label == Label::Invalid)) - (1.0 - question.expected);
-            (credit * (0.6 * surprise).exp()).clamp(0.1, 1.5)
-        })
-    }
-
     fn chooser(&self) -> Chooser<'_> {
-        let problem = self.problem();
+        let (problem, open) = (self.problem(), &self.open);
         let sound = |label| problem.labelled(label).filter(|(_, model)| validate::structure(model).is_empty());
-        let is_explained =
-            |example| self.beliefs.iter().any(|belief| belief.chance > 0.3 && belief.rejects.contains(example));
-        let unexplained = sound(Label::Invalid).filter(|&(example, _)| !is_explained(example));
+        let unexplained =
+            sound(Label::Invalid).filter(|&(example, _)| open[example] && self.beliefs.chance_explained(example) < 0.6);
         // Recent explorations count most, since each surprise leads to a rule that then prevents its like.
-        let (mut surprises, mut chances, mut isolations) = (1.0, 4.0, 0.0);
+        let (mut surprises, mut chances, mut isolations) = (0.5, 4.0, 0.0);
         for (question, label) in self.labels() {
-            let surprise = if label == Label::Invalid { question.expected } else { 0.0 };
-            match question.plan {
-                Plan::Explore => (surprises, chances) = (0.8 * surprises + surprise, 0.8 * chances + question.expected),
-                Plan::Isolate(_) => isolations += 1.0,
-                Plan::Test(_) => isolations *= 0.9,
+            let surprise = question.expected - f64::from(u8::from(label == Label::Valid));
+            match question.purpose {
+                Purpose::Explore => {
+                    (surprises, chances) = (0.8 * surprises + surprise, 0.8 * chances + question.expected)
+                }
+                Purpose::Isolate => isolations += 1.0,
+                _ => isolations *= 0.9,
             }
         }
         Chooser {
@@ -224,34 +278,32 @@ impl<'a> Interview<'a> {
             beliefs: &self.beliefs,
             valid: sound(Label::Valid).map(|(_, model)| model).collect(),
             unexplained: unexplained.map(|(_, model)| model).collect(),
+            strangers: &self.strangers,
             audience: self.audience,
-            surprise: f64::clamp(surprises / chances, 0.05, 0.5),
-            patience: 0.95 * 0.85f64.powf(isolations),
+            surprise: f64::clamp(surprises / chances, 0.06, 0.4),
+            patience: 1.15 * 0.93f64.powf(isolations),
         }
     }
 
     /// Puts a proposal as a question, about its rule where that is quicker, and gives its worth.
-    fn frame(&self, Proposal { plan, model, mut worth }: Proposal) -> (f64, Question) {
-        let was_put = |belief: &Belief| {
-            let mut earlier = self.history.iter().filter_map(|(question, _)| question.rule.as_ref());
-            earlier.any(|finding| beliefs::key(&finding.rule) == belief.key)
+    fn frame(&self, Proposal { purpose, model, subject, expected, worth }: Proposal) -> (f64, Question) {
+        let mut question = Question { model, rule: None, subject: None, purpose, expected };
+        let Some((belief, finding)) = subject.and_then(|belief| Some((belief, self.as_rule(belief)?))) else {
+            return (worth, question);
         };
-        let mut rule = None;
-        if let (Plan::Test(at), Audience::Person) = (plan, self.audience)
-            && let belief = &self.beliefs[at]
-            && let Some(finding) = verdict::finding(&self.outcome, belief)
-            && belief.chance >= LIKELY_RULE
-            && finding.confidence < Some(SURE_RULE)
-            && finding.sentence.len() <= SHORT_SENTENCE
-            && !was_put(belief)
-        {
-            (rule, worth) =
-                (Some(finding.clone()), worth.max(beliefs::entropy(belief.chance) / self.audience.effort(2)));
+        (question.rule, question.subject) = (Some(finding), Some(belief.key.clone()));
+        (worth.max(beliefs::entropy(belief.chance.min(0.7)) / self.audience.effort(0)), question)
+    }
+
+    /// The belief as a rule that is worth a person's reading.
+    fn as_rule(&self, belief: &Belief) -> Option<Finding> {
+        let was_put = self.history.iter().any(|(question, _)| question.subject.as_ref() == Some(&belief.key));
+        if was_put || self.audience == Audience::Program || !(LIKELY_RULE..SURE_RULE).contains(&belief.chance) {
+            return None;
         }
-        let mut likely =
-            self.beliefs.iter().filter(|belief| belief.chance >= FIRM || matches!(belief.source, Source::Rule(_)));
-        let is_tentative = likely.all(|belief| belief.constraint.is_kept_by(&model));
-        let expected = beliefs::chance_of_valid(&self.beliefs, &model);
-        (worth, Question { model, rule, rejected: None, plan, expected, is_tentative })
+        let draft = Draft { confidence: Some(belief.chance), ..Draft::new(belief.key.0, belief.key.1.clone()) };
+        let proposal = learn::Proposal { rules: vec![draft], ..Default::default() };
+        let finding = learn::conclude(&self.problem(), proposal).ok()?.rules.pop()?;
+        (finding.sentence.len() <= SHORT_SENTENCE).then_some(finding)
     }
 }
