@@ -1,14 +1,17 @@
 //! The models that are edited to see what a rule forbids: a spread of the examples, with large ones cut down.
 
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 use rand::{Rng, RngExt};
 use rustc_hash::FxHashMap;
 
 use super::evidence::Sample;
-
+use crate::ecore::{Primitive, Scalar};
 use crate::generate::{Edit, Editor, Site};
 use crate::model::{FileId, Model, ObjectId};
 
+/// So many scrambled models are made, and as many garbled ones if the examples have few objects in all.
+pub const SCRAMBLED_MODELS: usize = 64;
+const FEW_OBJECTS: usize = 1000;
 /// The share of a scrambled model's sites that are edited.
 const SCRAMBLE: f32 = 0.2;
 
@@ -69,7 +72,55 @@ pub fn redraw(model: &mut Model, site: Site, editor: &Editor, rng: &mut impl Rng
     })
 }
 
-/// A copy of the base after many edits. Without such models, a rule that no example breaks looks like a tautology.
+/// Models that break many rules. Without them, a rule that no example breaks looks like a tautology.
+pub fn scrambled(sample: &Sample, bases: &[Base], editor: &Editor, rng: &mut impl Rng) -> Vec<Model> {
+    let spread = (0..SCRAMBLED_MODELS).filter_map(|index| bases.get(index * bases.len() / SCRAMBLED_MODELS));
+    let mut models: Vec<Model> = spread.clone().map(|base| scramble(base, editor, rng)).collect();
+    if sample.objects() <= FEW_OBJECTS {
+        models.extend(spread.map(|base| garble(base, editor, rng)));
+    }
+    models
+}
+
+/// A scrambled copy with objects and values that no example has. In few examples, many different rules look alike.
+fn garble(base: &Base, editor: &Editor, rng: &mut impl Rng) -> Model {
+    let mut model = base.model.clone();
+    for edit in [Edit::Create, Edit::Create, Edit::Create, Edit::Delete] {
+        let metamodel = model.metamodel().clone();
+        let site = editor.sites(&model).into_iter().filter(|site| site.edits(&metamodel).contains(&edit)).choose(rng);
+        site.map(|site| editor.apply(&mut model, site, edit, rng));
+    }
+    let mut sites = editor.sites(&model);
+    sites.retain(|_| rng.random_bool(SCRAMBLE.into()));
+    let (values, others): (Vec<Site>, Vec<Site>) =
+        sites.into_iter().partition(|site| matches!(site, Site::Value { .. }) && rng.random());
+    for site in values {
+        let Site::Value { object, attribute } = site else { continue };
+        if let Scalar::Text(text) = model.resolve(model.value(object, attribute))
+            && model.metamodel().primitive(attribute) == Some(Primitive::String)
+        {
+            let value = model.intern(&Scalar::Text(mistype(text, rng)));
+            model.set(object, attribute, value);
+        } else {
+            editor.apply(&mut model, site, Edit::Nudge, rng);
+        }
+    }
+    for site in others {
+        redraw(&mut model, site, editor, rng);
+    }
+    model
+}
+
+/// The text with one character replaced, added or dropped.
+fn mistype(text: &str, rng: &mut impl Rng) -> String {
+    let mut characters: Vec<char> = text.chars().collect();
+    let start = rng.random_range(0..=characters.len());
+    let end = rng.random_range(start..=characters.len().min(start + 1));
+    characters.splice(start..end, "aZ7 _-".chars().map(Some).chain([None]).choose(rng).flatten());
+    characters.into_iter().collect()
+}
+
+/// A copy of the base after many edits.
 pub fn scramble(base: &Base, editor: &Editor, rng: &mut impl Rng) -> Model {
     let mut model = base.model.clone();
     for _ in 0..(SCRAMBLE * base.sites.len() as f32) as usize + 4 {

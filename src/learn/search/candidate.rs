@@ -13,6 +13,9 @@ pub struct Candidate {
     pub probes: Vec<u32>,
     /// The valid objects of its class.
     pub instances: usize,
+    /// Those of them that meet its conditions, and those that would break it if it had none.
+    pub applies: usize,
+    pub contrast: usize,
     /// Whether the valid examples meet the same tests in a superclass, where people would put them.
     pub is_narrow: bool,
     /// Whether examples mostly keep its shape by habit.
@@ -29,7 +32,7 @@ pub struct Record {
     /// The valid examples, ascending.
     pub exceptions: Vec<u32>,
     /// The scrambled models, a bit for each.
-    pub scrambles: u64,
+    pub scrambles: u128,
     /// A first guess of its worth, from all these.
     pub promise: f32,
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use smallvec::SmallVec;
 
+use super::bases::SCRAMBLED_MODELS;
 use super::candidate::{Candidate, Record, Rejection};
 use super::clauses::{self, Found};
 use super::column::Table;
@@ -73,13 +74,7 @@ pub fn search_class(sample: &Sample, models: &[&Model], setting: &Setting, class
             continue;
         }
         let fails = clauses::failures(&literals, &clause.parts);
-        let candidate = candidate(
-            setting,
-            Clause { class, tests: tests(&literals, &clause.parts) },
-            clause.cost,
-            record,
-            valid.len(),
-        );
+        let candidate = candidate(setting, class, &literals, clause, record, valid.len());
         let is_dominated =
             kept.iter().any(|(other, others)| could_dominate(other, &candidate) && fails.is_subset(others));
         // On a class that no valid example has, anything holds; a habit's shape would only be noise there.
@@ -100,13 +95,17 @@ pub fn tests(literals: &[Literal], parts: &[u32]) -> Vec<Arc<Test>> {
     parts.iter().rev().map(|&part| literals[part as usize].test.clone()).collect()
 }
 
-fn candidate(setting: &Setting, clause: Clause, cost: f32, record: Record, instances: usize) -> Candidate {
+fn candidate(setting: &Setting, class: ClassId, literals: &[Literal], found: &Found, record: Record, instances: usize) -> Candidate {
+    let (clause, cost) = (Clause { class, tests: tests(literals, &found.parts) }, found.cost);
+    let failing = |parts: &[u32]| clauses::failures(literals, parts).count_ones(..instances);
+    let (claim, conditions) = found.parts.split_at(1);
+    let (applies, contrast) = (if conditions.is_empty() { instances } else { failing(conditions) }, failing(claim));
     let metamodel = setting.vocabulary.metamodel;
     let population = |class| setting.vocabulary.population(class) as f32;
     let share = |list: FeatureId| population(clause.class) / population(metamodel[list].owner);
     let share = clause.bounded_list().map(share).filter(|&share| share < 1.0);
     let needs_witness = needs_witness(&clause, metamodel, setting.names);
-    Candidate { clause, cost, record, probes: Vec::new(), instances, is_narrow: false, needs_witness, share }
+    Candidate { clause, cost, record, probes: Vec::new(), instances, applies, contrast, is_narrow: false, needs_witness, share }
 }
 
 fn record(sample: &Sample, rows: &Rows, clause: &Found, fails: &FixedBitSet) -> Record {
@@ -116,7 +115,7 @@ fn record(sample: &Sample, rows: &Rows, clause: &Found, fails: &FixedBitSet) -> 
             (index, _) if index < sample.valid => record.exceptions.push(source),
             (index, _) if index >= sample.models.len() => {
                 record.scrambles |= 1 << (index - sample.models.len());
-                scrambled_rows += 1.0;
+                scrambled_rows += f32::from(index - sample.models.len() < SCRAMBLED_MODELS);
             }
             (_, Some(Rejection { example, culprits, .. })) if *example == source => *culprits += 1,
             _ => {

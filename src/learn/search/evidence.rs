@@ -17,8 +17,7 @@ use crate::learn::{Options, Problem};
 use crate::model::Model;
 use crate::project::Label;
 
-/// Each has a bit in a candidate's mask.
-const SCRAMBLED_MODELS: usize = 64;
+
 /// How many edits are tried: with no invalid example, with few, and with so many that little rests on the edits.
 const ATTEMPTS_ALONE: usize = 12_000;
 const ATTEMPTS: usize = 7000;
@@ -83,6 +82,12 @@ impl<'a> Sample<'a> {
         Sample { models, valid, families: ids.map(|id| families[&id]).collect(), tolerance }
     }
 
+    /// Whether most invalid examples are near-copies, and so were broken on purpose.
+    pub fn is_deliberate(&self) -> bool {
+        let invalid = &self.families[self.valid..];
+        2 * invalid.iter().filter(|family| family.size > 1).count() > invalid.len()
+    }
+
     pub fn objects(&self) -> usize {
         self.models.iter().map(|model| model.object_count()).sum()
     }
@@ -101,8 +106,7 @@ impl Evidence {
         let editor = Editor::new(environment.metamodel().clone(), Pool::new(sample.models.iter().copied())).lenient();
         let mut rng = ChaCha8Rng::seed_from_u64(options.seed);
         let mut bases = bases::choose(sample, &editor, &mut rng);
-        let spread = (0..SCRAMBLED_MODELS).filter_map(|index| bases.get(index * bases.len() / SCRAMBLED_MODELS));
-        let scrambled: Vec<Model> = spread.map(|base| bases::scramble(base, &editor, &mut rng)).collect();
+        let scrambled = bases::scrambled(sample, &bases, &editor, &mut rng);
 
         options.stage("enumerating rules");
         let Shortlist { mut candidates, flukes, cut_short } =

@@ -49,7 +49,7 @@ pub fn shortlist(
         let is_late = deadline.is_some_and(|deadline| Instant::now() > deadline);
         let setting = Setting {
             vocabulary,
-            names: &names,
+            names: &names, is_deliberate: sample.is_deliberate(),
             test_limit,
             column_limit,
             table_limit: TABLE_LIMIT,

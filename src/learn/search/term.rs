@@ -134,7 +134,7 @@ impl Term {
 }
 
 impl Atom {
-    fn first_term(&self) -> &Term {
+    pub fn first_term(&self) -> &Term {
         match self {
             Atom::Flag(term) | Atom::Defined(term) | Atom::Kind(term, _) | Atom::Text(term, _) => term,
             Atom::Compare(term, ..) | Atom::Each(term, ..) | Atom::Includes(term, _) => term,

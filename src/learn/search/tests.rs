@@ -56,7 +56,7 @@ impl Task {
         let names = Names::new(metamodel, metamodel.features());
         let setting = Setting {
             vocabulary: &vocabulary,
-            names: &names,
+            names: &names, is_deliberate: true,
             test_limit: 14.0,
             column_limit: usize::MAX,
             table_limit: usize::MAX,

@@ -22,11 +22,20 @@ pub fn word(vocabulary: &Vocabulary, clause: &Clause) -> Expr {
     let (mut wording, claim) = Wording::with_conditions(vocabulary, clause);
     let claim = wording.test(claim, false);
     // "If there is no a, there is a b" is plainer as "there is an a or a b".
-    if clause.tests.len() == wording.guards.len() + 1 && clause.tests.iter().all(|test| is_alternative(test)) {
+    let is_choice = clause.tests.iter().all(|test| is_option(test, &clause.tests[0]));
+    let are_alternatives = is_choice || clause.tests.iter().all(|test| is_alternative(test));
+    if are_alternatives && clause.tests.len() == wording.guards.len() + 1 {
         let alternatives: Vec<_> = clause.tests.iter().map(|test| wording.test(test, false)).collect();
         return alternatives.into_iter().reduce(|a, b| a.or(&b)).unwrap_or(claim);
     }
     wording.guarded(claim)
+}
+
+/// Whether `test` names a value or a class for the term that `first` is about.
+fn is_option(test: &Test, first: &Test) -> bool {
+    !test.negated
+        && matches!(test.atom, Atom::Compare(_, BinaryOp::Equal, _) | Atom::Kind(..))
+        && test.atom.first_term() == first.atom.first_term()
 }
 
 fn is_alternative(test: &Test) -> bool {

@@ -28,8 +28,9 @@ struct Bound {
 impl Grammar<'_> {
     pub(super) fn test_bounds(&self, known: &Known, whole: bool, literals: &mut Literals) {
         use BinaryOp::*;
-        let is_size = is_size(&known.term);
-        let is_attribute = matches!(*known.term, Term::Step(..));
+        let (is_size, scale) = (is_size(&known.term), Scale { whole, is_deliberate: self.setting.is_deliberate });
+        let is_length = matches!(*known.term, Term::Length(_));
+let is_attribute = matches!(*known.term, Term::Step(..));
         let is_own_attribute = known.term.own_feature().is_some() && !self.is_nested;
         let plain: &[(BinaryOp, Cell)] = match is_size {
             true => &[
@@ -54,7 +55,7 @@ impl Grammar<'_> {
         };
         let mut bounds: Vec<Bound> = plain.iter().map(|&(op, constant)| Bound { op, constant }).collect();
         if !self.is_nested && literals.wants(known.cost + BOUND + constant(3.0) + DISTANT_BOUND) {
-            bounds.extend(self.bounds_from_examples(known, whole, is_own_attribute));
+            bounds.extend(self.bounds_from_examples(known, scale, is_attribute && known.steps.len() <= 2));
         }
         let present = known.column.present();
         for Bound { op, constant: value } in bounds.into_iter().filter(|bound| bound.constant.abs() <= LARGEST_CONSTANT)
@@ -64,7 +65,7 @@ impl Grammar<'_> {
             let surcharges = [
                 (is_size && value == 2.0 && op != GreaterOrEqual, AT_MOST_TWO),
                 (op == Equal, if is_size { EXACT_SIZE } else { EXACT }),
-                (!is_attribute && written.abs() > 2.0 && written != 100.0, LARGE_SIZE),
+                (!is_attribute && !is_length && written.abs() > 2.0 && written != 100.0, LARGE_SIZE),
                 (is_attribute && !is_own_attribute && (written != 0.0 || !self.is_nested), DISTANT_BOUND),
                 (is_attribute && (written == 1.0 || written == 2.0), SMALL_VALUE),
                 (!is_size && written == 0.0 && matches!(op, Less | LessOrEqual), EXACT),
@@ -87,7 +88,7 @@ impl Grammar<'_> {
                 literals.add_within(atom, costs, &present, holds);
             } else {
                 let fails = &present ^ &holds;
-                let is_edge = is_own_attribute
+                let is_edge = (is_attribute && !self.is_nested || is_length)
                     && !fails.contains_any_in_range(..self.valid_rows)
                     && fails.contains_any_in_range(..self.example_rows);
                 let rebate = total([(is_edge, (1.0 - EDGE_SHARE) * (constant(written) - EDGE).max(0.0))]);
@@ -97,8 +98,8 @@ impl Grammar<'_> {
                     && (op, value) == (Greater, 0.0)
                     && !fails.contains_any_in_range(..self.valid_rows);
                 let rebate = if is_positive { (ones() / 2.0).min(SHARP_EDGE) } else { rebate };
-                let leeway = if is_own_attribute {
-                    bound.leeway(&known.term, &known.column.cells[..self.example_rows], whole)
+                let leeway = if is_attribute && !self.is_nested {
+                    bound.leeway(&known.term, &known.column.cells[..self.example_rows], scale)
                 } else {
                     None
                 };
@@ -112,7 +113,7 @@ impl Grammar<'_> {
     }
 
     /// The bounds just around the values of the valid examples and, if `inner`, between any two values.
-    fn bounds_from_examples(&self, known: &Known, whole: bool, inner: bool) -> Vec<Bound> {
+    fn bounds_from_examples(&self, known: &Known, scale: Scale, inner: bool) -> Vec<Bound> {
         let finite = |cells: &'_ [Cell]| cells.iter().copied().filter(|cell| cell.is_finite()).collect::<Vec<_>>();
         let (valid, mut all) =
             (finite(&known.column.cells[..self.valid_rows]), finite(&known.column.cells[..self.example_rows]));
@@ -124,18 +125,16 @@ impl Grammar<'_> {
         let below = all.iter().copied().filter(|&cell| cell < least).reduce(Cell::max);
         let above = all.iter().copied().filter(|&cell| cell > greatest).reduce(Cell::min);
         let mut bounds = vec![
-            Bound { op: BinaryOp::GreaterOrEqual, constant: least },
-            Bound { op: BinaryOp::LessOrEqual, constant: greatest },
+            below.map_or(Bound { op: BinaryOp::GreaterOrEqual, constant: least }, |below| scale.bound(least, below)),
+            above.map_or(Bound { op: BinaryOp::LessOrEqual, constant: greatest }, |above| scale.bound(greatest, above)),
         ];
-        bounds.extend(below.map(|below| bound_between(least, below, whole)));
-        bounds.extend(above.map(|above| bound_between(greatest, above, whole)));
         bounds.extend((least == greatest).then_some(Bound { op: BinaryOp::Equal, constant: least }));
         if inner {
             all.sort_unstable_by(Cell::total_cmp);
             all.dedup();
             let gaps = all.windows(2).step_by(all.len().div_ceil(8 * INNER_GAPS));
             let mut gaps: Vec<_> =
-                gaps.map(|gap| [bound_between(gap[1], gap[0], whole), bound_between(gap[0], gap[1], whole)]).collect();
+                gaps.map(|gap| [scale.bound(gap[1], gap[0]), scale.bound(gap[0], gap[1])]).collect();
             gaps.sort_by_cached_key(|[lower, _]| (constant(lower.constant) * 100.0) as u32);
             bounds.extend(gaps.into_iter().take(INNER_GAPS).flatten());
         }
@@ -151,36 +150,56 @@ fn is_size(term: &Term) -> bool {
     }
 }
 
-/// The bounds that admit `inside` and refuse `outside`, the tightest first, each with its share of the prior.
-fn bounds_between(inside: Cell, outside: Cell, whole: bool) -> Vec<(Bound, f32)> {
-    if outside < inside {
-        let mirrored = |op| if op == BinaryOp::Less { BinaryOp::Greater } else { BinaryOp::GreaterOrEqual };
-        let mirror = |(Bound { op, constant }, share)| (Bound { op: mirrored(op), constant: 0.0 - constant }, share);
-        return bounds_between(-inside, -outside, whole).into_iter().map(mirror).collect();
-    }
-    let unit = 10f64.powf((outside - inside).log10().floor()).max(if whole { 1.0 } else { 1e-9 });
-    let multiples = (0..10).map(|count| as_decimal(((inside / unit).ceil() + f64::from(count)) * unit) + 0.0);
-    let allowed = std::iter::once(inside).chain(multiples.filter(|&constant| inside < constant && constant < outside));
-    let bounds = allowed
-        .map(|constant| Bound { op: BinaryOp::LessOrEqual, constant })
-        .chain([Bound { op: BinaryOp::Less, constant: outside }]);
-    // People write the last value that is allowed, unless the first that is not is 0. And they show both in examples.
-    let price = |Bound { op, constant: value }: Bound| {
-        constant(value.abs())
-            + total([(op == BinaryOp::Less && value != 0.0, FIRST_REFUSED), (value == inside, -SHOWN)])
-    };
-    let weighted: Vec<(Bound, f32)> = bounds.map(|bound| (bound, (-2.0 * price(bound)).exp2())).collect();
-    let sum: f32 = weighted.iter().map(|option| option.1).sum();
-    weighted.into_iter().map(|(bound, weight)| (bound, weight / sum)).collect()
+/// What is known of a number whose bound is looked for.
+#[derive(Clone, Copy)]
+struct Scale {
+    whole: bool,
+    /// Whether a value that is refused was chosen to be.
+    is_deliberate: bool,
 }
 
-/// The likeliest bound between the two values, and of equally likely ones the weakest.
-fn bound_between(inside: Cell, outside: Cell, whole: bool) -> Bound {
-    bounds_between(inside, outside, whole)
-        .into_iter()
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .expect("`<= inside` separates them")
-        .0
+impl Scale {
+    /// The bounds that admit `inside` and refuse `outside`, the tightest first, each with its chance.
+    fn bounds(self, inside: Cell, outside: Cell) -> Vec<(Bound, f32)> {
+        if outside < inside {
+            let mirrored = |op| if op == BinaryOp::Less { BinaryOp::Greater } else { BinaryOp::GreaterOrEqual };
+            let mirror = |(Bound { op, constant }, share)| (Bound { op: mirrored(op), constant: 0.0 - constant }, share);
+            return self.bounds(-inside, -outside).into_iter().map(mirror).collect();
+        }
+        let unit = 10f64.powf((outside - inside).log10().floor()).max(if self.whole { 1.0 } else { 1e-9 });
+        let multiples = (0..10).map(|count| as_decimal(((inside / unit).ceil() + f64::from(count)) * unit) + 0.0);
+        let familiar = FAMILIAR.into_iter().flat_map(|constant| [constant, -constant]);
+        let mut allowed: Vec<Cell> = multiples.chain(familiar).chain([inside, outside - 1.0]).collect();
+        allowed.retain(|constant| (inside..outside).contains(constant));
+        allowed.sort_unstable_by(Cell::total_cmp);
+        allowed.dedup();
+        let mut bounds: Vec<Bound> = allowed.into_iter().map(|constant| Bound { op: BinaryOp::LessOrEqual, constant }).collect();
+        bounds.push(Bound { op: BinaryOp::Less, constant: outside });
+        let price = |Bound { op, constant: value }: Bound| {
+            // A value that is not round was chosen for being just beyond the bound.
+            let is_next = self.is_deliberate && (op == BinaryOp::Less || value == outside - 1.0);
+            // People write the last value that is allowed, unless the first that is not is 0. And they show both.
+            constant(value.abs())
+                + total([
+                    (op == BinaryOp::Less && value != 0.0, FIRST_REFUSED + total([(is_next, FIRST_REFUSED)])),
+                    (value == inside, -SHOWN),
+                    (is_next, -(constant(outside.abs()) - ROUND).max(0.0)),
+                ])
+        };
+        let weight = |bound: Bound| (-2.0 * price(bound)).exp2();
+        let sum: f32 = bounds.iter().copied().map(weight).sum();
+        bounds.into_iter().map(|bound| (bound, weight(bound) / sum)).collect()
+    }
+
+    /// The best bound to write between the two values. One that is too weak is still true.
+    fn bound(self, inside: Cell, outside: Cell) -> Bound {
+        let options = self.bounds(inside, outside);
+        let merits = options.iter().scan(0.0, |tighter, &(bound, chance)| {
+            *tighter += chance;
+            Some((bound, *tighter + chance))
+        });
+        merits.max_by(|a, b| a.1.total_cmp(&b.1)).expect("`<= inside` separates them").0
+    }
 }
 
 impl Bound {
@@ -195,14 +214,14 @@ impl Bound {
     }
 
     /// Where else the bound could lie, between the nearest of the examples' `cells` on either side of it.
-    fn leeway(self, term: &Arc<Term>, cells: &[Cell], whole: bool) -> Option<Box<Leeway>> {
+    fn leeway(self, term: &Arc<Term>, cells: &[Cell], scale: Scale) -> Option<Box<Leeway>> {
         let nearest = |is_inside: bool| {
             let side = cells.iter().copied().filter(|&cell| cell.is_finite() && self.admits(cell) == is_inside);
             side.min_by(|a, b| (a - self.constant).abs().total_cmp(&(b - self.constant).abs()))
         };
         let (inside, outside) = (nearest(true)?, nearest(false)?);
-        (!whole || (inside - outside).abs() > 1.0).then_some(())?;
-        let options = bounds_between(inside, outside, whole);
+        (!scale.whole || (inside - outside).abs() > 1.0).then_some(())?;
+        let options = scale.bounds(inside, outside);
         let is_implied = |other: &Bound| self.admits(other.constant) || *other == self;
         let ends = [options[0].0, options[options.len() - 1].0]
             .into_iter()
@@ -220,11 +239,14 @@ mod tests {
 
     #[test]
     fn a_gap_gets_the_bound_that_a_person_would_write() {
-        assert_eq!(bound_between(28.0, 29.0, true), Bound { op: LessOrEqual, constant: 28.0 });
-        assert_eq!(bound_between(80.0, 150.0, true), Bound { op: LessOrEqual, constant: 100.0 });
-        assert_eq!(bound_between(0.85, 1.2, false), Bound { op: LessOrEqual, constant: 1.0 });
-        assert_eq!(bound_between(18.0, 17.0, true), Bound { op: GreaterOrEqual, constant: 18.0 });
-        assert_eq!(bound_between(500.0, 0.0, true), Bound { op: Greater, constant: 0.0 });
-        assert_eq!(bound_between(3.0, -5.0, true), Bound { op: GreaterOrEqual, constant: 0.0 });
+        let between = |inside, outside, whole| Scale { whole, is_deliberate: true }.bound(inside, outside);
+        assert_eq!(between(28.0, 29.0, true), Bound { op: LessOrEqual, constant: 28.0 });
+        assert_eq!(between(80.0, 150.0, true), Bound { op: LessOrEqual, constant: 100.0 });
+        assert_eq!(between(0.85, 1.2, false), Bound { op: LessOrEqual, constant: 1.0 });
+        assert_eq!(between(18.0, 17.0, true), Bound { op: GreaterOrEqual, constant: 18.0 });
+        assert_eq!(between(23.0, 17.0, true), Bound { op: GreaterOrEqual, constant: 18.0 });
+        assert_eq!(between(200.0, 4095.0, true), Bound { op: LessOrEqual, constant: 4094.0 });
+        assert_eq!(between(500.0, 0.0, true), Bound { op: Greater, constant: 0.0 });
+        assert_eq!(between(3.0, -5.0, true), Bound { op: GreaterOrEqual, constant: 0.0 });
     }
 }

@@ -92,6 +92,10 @@ pub const SHARP_EDGE: f32 = 2.5;
 pub const FIRST_REFUSED: f32 = 1.2;
 /// What a bound saves if a valid example has just that value.
 pub const SHOWN: f32 = 0.3;
+/// The cost of a round constant. A refused value that costs more suggests a bound next to it.
+pub const ROUND: f32 = 3.5;
+/// Numbers that are not round, and that people know from clocks, calendars, ages and angles.
+pub const FAMILIAR: [f64; 13] = [7.0, 12.0, 18.0, 21.0, 23.0, 24.0, 31.0, 59.0, 60.0, 90.0, 180.0, 360.0, 365.0];
 
 // Relations
 
@@ -180,6 +184,7 @@ pub fn constant(value: f64) -> f32 {
     let is_binary = size >= 16.0 && (size.log2().fract() == 0.0 || size == 255.0 || size == 65535.0);
     let roundness = match () {
         () if is_binary => 3.0,
+ () if FAMILIAR.contains(&size) => 1.5,
         () if digits % 5.0 == 0.0 => digits.log2() - 1.5,
         () if digits % 2.0 == 0.0 => digits.log2() - 0.2,
         () => digits.log2(),

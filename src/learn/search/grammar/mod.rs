@@ -95,6 +95,8 @@ impl Costs {
 pub struct Setting<'a> {
     pub vocabulary: &'a Vocabulary<'a>,
     pub names: &'a Names,
+    /// Whether the invalid examples were broken on purpose.
+    pub is_deliberate: bool,
     /// The dearest test.
     pub test_limit: f32,
     /// The most cells in one column. It keeps out the terms that take quadratic time.

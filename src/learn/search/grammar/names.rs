@@ -35,7 +35,7 @@ const LOW: &[&str] = &[
 const HIGH: &[&str] = &[
     "max", "maximum", "upper", "high", "highest", "most", "end", "ends", "finish", "stop", "to", "until", "last",
     "close", "closes", "closing", "latest", "death", "died", "due", "deadline", "arrival", "arrives", "limit",
-    "capacity", "total",
+    "capacity", "total", "budget", "quota", "allowance", "range", "seats", "beds", "slots", "places", "payload", "clearance", "available",
 ];
 const KEYS: &[&str] = &["name", "id", "identifier", "key", "code", "number", "no", "label", "title", "uri", "index"];
 

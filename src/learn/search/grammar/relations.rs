@@ -47,6 +47,8 @@ impl Grammar<'_> {
     fn are_comparable(&self, a: &Known, b: &Known) -> bool {
         let metamodel = self.vocabulary().metamodel;
         match (a.sort, b.sort) {
+            // A list against a part of itself is a roundabout `forAll`.
+            _ if !a.steps.is_empty() && a.steps == b.steps && is_part_of(&a.term, &b.term) => false,
             (Sort::Object(a), Sort::Object(b)) => metamodel.conforms(a, b) || metamodel.conforms(b, a),
             (Sort::Number { .. }, Sort::Number { .. }) => {
                 ![a, b].iter().any(|known| matches!(*known.term, Term::Length(_)))
@@ -200,6 +202,15 @@ impl Grammar<'_> {
             &defined,
             disjoint,
         );
+    }
+}
+
+/// Whether one of the terms is the other, filtered, or both are sizes of such terms.
+fn is_part_of(a: &Term, b: &Term) -> bool {
+    let filters = |part: &Term, whole: &Term| matches!(part, Term::Failing(source, _) | Term::Cast(source, _) if **source == *whole);
+    match (a, b) {
+        (Term::Count(a), Term::Count(b)) => is_part_of(a, b),
+        _ => filters(a, b) || filters(b, a),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Tests of a string: a few that people often write, and those that the valid examples' strings suggest.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::{Costs, Grammar, Known, Literals};
@@ -10,6 +10,7 @@ use crate::learn::search::term::Atom;
 const NOT_EMPTY: f32 = 1.5;
 const LETTER_CASE: f32 = 5.0;
 const CHARACTER_SET: f32 = 6.0;
+const FORBIDDEN_MARK: f32 = 5.5;
 const AFFIX: f32 = 4.3;
 const SHAPE: f32 = 5.5;
 const LITERAL: f32 = 6.0;
@@ -213,6 +214,13 @@ fn suggestions(texts: &[&str], repeated: bool) -> Vec<Suggestion> {
     found
 }
 
+/// The punctuation that only strings of invalid examples have.
+fn forbidden_marks<'a>(valid: &[&str], invalid: impl Iterator<Item = &'a str>) -> impl Iterator<Item = Suggestion> {
+    let marks: BTreeSet<char> = invalid.flat_map(str::chars).filter(char::is_ascii_punctuation).collect();
+    let is_new = |&mark: &char| !valid.iter().any(|text| text.contains(mark));
+    marks.into_iter().filter(is_new).map(|mark| (TextTest::Contains(mark), true, FORBIDDEN_MARK))
+}
+
 /// The commonest affixes that two strings or more have, each with whether all have it.
 fn common_affixes<'a>(texts: &[&'a str], affix: fn(&str) -> Option<&str>) -> Vec<(&'a str, bool)> {
     let mut counts = BTreeMap::<&str, usize>::new();
@@ -262,6 +270,8 @@ impl Grammar<'_> {
             texts.dedup();
             tests.extend(conventions());
             tests.extend(suggestions(&texts, uses >= 2 * texts.len()));
+            let invalid = (self.valid_rows..self.example_rows).take(STRINGS_READ).filter_map(text_in);
+            tests.extend(forbidden_marks(&texts, invalid));
         }
         let (texts, present): (Vec<_>, _) = ((0..column.rows()).map(text_in).collect(), column.present());
         for (test, usually_negated, cost) in tests {
