@@ -104,7 +104,7 @@ fn finds_rules_that_are_only_ever_broken_together() {
     let (project, faults) = (project(20, 0, &[]), [SAME_NAME, GRADE_6, CYCLE]);
     (0..15).for_each(|n| save(&project, &format!("invalid/{n}.xmi"), 100 + n, &[faults[n % 3], faults[(n + 1) % 3]]));
     let learned = learn(&project, "");
-    for rule in [UNIQUE_NAMES, "self.grade <= 5", NO_CYCLE] {
+    for rule in [UNIQUE_NAMES, GRADES, NO_CYCLE] {
         assert!(texts(&learned["rules"]).contains(&rule), "{rule} is not in {:?}", texts(&learned["rules"]));
     }
 }
@@ -198,4 +198,25 @@ fn one_plain_rule_that_parts_all_examples_is_not_taken_for_chance() {
         }
     }
     assert_eq!(texts(&learn(&project, "")["rules"]), ["self.grade >= 0"]);
+}
+
+#[test]
+fn a_value_that_is_not_round_puts_the_bound_next_to_it() {
+    let project = project(3, 0, &[]);
+    save(&project, "invalid/copy.xmi", 1, &[|club| club[2].grade = 101]);
+    assert_eq!(texts(&learn(&project, "")["rules"]), ["self.grade <= 100"]);
+}
+
+#[test]
+fn a_mark_that_only_invalid_names_have_is_forbidden() {
+    let project = project(12, 3, &[|club| club[1].name.insert(1, '/')]);
+    (0..3).for_each(|n| save(&project, &format!("valid/odd{n}.xmi"), 30 + n, &[|club| club[0].name += " B-2"]));
+    let learned = learn(&project, "");
+    assert!(texts(&learned["rules"]).contains(&"self.name.indexOf('/') = 0"), "{:?}", texts(&learned["rules"]));
+}
+
+#[test]
+fn one_broken_end_of_a_range_brings_the_other() {
+    let learned = learn(&project(20, 4, &[GRADE_6]), "");
+    assert!(texts(&learned["rules"]).contains(&GRADES), "{:?}", texts(&learned["rules"]));
 }

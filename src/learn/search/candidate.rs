@@ -1,7 +1,9 @@
 //! A rule that may be chosen, and what it rejects.
 
+use super::score::weights::Traits;
 use super::term::Clause;
 use crate::ecore::ClassId;
+use crate::model::ObjectId;
 
 /// Examples are named by their index in the sample.
 #[derive(Clone, Debug)]
@@ -20,8 +22,8 @@ pub struct Candidate {
     pub is_narrow: bool,
     /// Whether examples mostly keep its shape by habit.
     pub needs_witness: bool,
-    /// For a bound on an inherited list, the share of that list's owners that it is about.
-    pub share: Option<f32>,
+    /// What speaks for and against it, whatever the other rules are.
+    pub traits: Traits,
 }
 
 /// The models that a clause rejects.
@@ -42,7 +44,8 @@ pub struct Record {
 pub struct Rejection {
     pub example: u32,
     pub culprits: u32,
-    /// The class of the first culprit.
+    /// The first culprit, and its class.
+    pub culprit: ObjectId,
     pub class: ClassId,
 }
 

@@ -1,12 +1,11 @@
 //! A set of rules and its score, kept up to date as rules come and go.
 
 use super::candidate::Rejection;
-use super::score::{Score, doubt};
-use super::significance::significance;
+use super::score::Score;
 
 /// What it is worth to explain an example whose label may be random, and what a rule then costs more.
 const FAIR_EXAMPLE: f32 = 1.5;
-const FAIR_RULE: f32 = 5.0;
+const FAIR_RULE: f32 = 2.9;
 
 /// A set of candidates, with how often it covers each probe and example.
 #[derive(Clone)]
@@ -37,22 +36,6 @@ impl<'a> Choice<'a> {
         self.worth(rule, 1)
     }
 
-    /// The [`gain`](Choice::gain), less the [`doubt`] that falls on `rule`. That depends on the rest of the set, so it
-    /// decides only whether a rule is believed, not which are chosen.
-    pub fn believed_gain(&self, rule: usize) -> f32 {
-        let rejects = &self.score.candidates[rule].record.rejects;
-        let repeats = rejects.iter().filter(|rejection| self.rejects(rejection.example)).count();
-        if repeats == 0
-            || self.score.expects_repeats && significance(self.score.evidence, &self.score.candidates[rule]) > 0.0
-        {
-            return self.gain(rule);
-        }
-        // Where most examples break several rules, one more is no cause for doubt.
-        let covers = self.example_covers.iter().filter(|&&covers| covers > 0);
-        let single = covers.clone().filter(|&&covers| covers == 1).count() as f32 / covers.count() as f32;
-        self.gain(rule) - single.powi(2) * doubt(rejects.len() - repeats, repeats)
-    }
-
     /// As [`loss`](Choice::loss), if an example were as likely to be labelled invalid for no reason.
     pub fn fair_loss(&self, rule: usize) -> f32 {
         let examples = self.score.candidates[rule].record.rejects.iter().map(|rejection| rejection.example as usize);
@@ -70,15 +53,25 @@ impl<'a> Choice<'a> {
         if own == 0 && self.misfiled + misfiled > score.evidence.tolerance {
             return f32::NEG_INFINITY;
         }
-        let probes = candidate.probes.iter().filter(|&&probe| self.probe_covers[probe as usize] == own);
-        let rejects = candidate.record.rejects.iter().map(|&Rejection { example, .. }| {
-            if is_alone(example) { score.example_worths[example as usize] } else { -self.repeat }
-        });
-        let exceptions = misfiled as f32 * score.misfiled
-            + (candidate.record.exceptions.len() - misfiled) as f32 * self.repeat.min(score.misfiled / 2.0);
-        probes.map(|&probe| score.probe_worths[probe as usize]).sum::<f32>() + rejects.sum::<f32>()
-            - exceptions
-            - score.prices[rule]
+
+        let example = |example: u32| match is_alone(example) {
+            true => score.example_worths[example as usize],
+            false if score.evidence.is_valid(example) => score.repeat_worths[example as usize],
+            false => score.repeat_worths[example as usize] - self.repeat,
+        };
+        let examples = candidate.record.examples().chain(candidate.record.exceptions.iter().copied());
+        self.probe_worth(rule, own) + examples.map(example).sum::<f32>() - score.prices[rule]
+    }
+
+    /// What the probes are worth that `rule` would add.
+    pub fn probe_gain(&self, rule: usize) -> f32 {
+        self.probe_worth(rule, 0)
+    }
+
+    fn probe_worth(&self, rule: usize, own: u16) -> f32 {
+        let probes =
+            self.score.candidates[rule].probes.iter().filter(|&&probe| self.probe_covers[probe as usize] == own);
+        probes.map(|&probe| self.score.probe_worths[probe as usize]).sum()
     }
 
     pub fn add(&mut self, rule: usize) {
@@ -91,6 +84,18 @@ impl<'a> Choice<'a> {
         self.total -= self.loss(rule);
         self.rules.retain(|&other| other != rule);
         self.count(rule, -1);
+    }
+
+    pub fn with(&self, rule: usize) -> Choice<'a> {
+        let mut choice = self.clone();
+        choice.add(rule);
+        choice
+    }
+
+    pub fn without(&self, rule: usize) -> Choice<'a> {
+        let mut choice = self.clone();
+        choice.remove(rule);
+        choice
     }
 
     fn count(&mut self, rule: usize, change: i16) {
@@ -112,8 +117,12 @@ impl<'a> Choice<'a> {
 
     /// The score with the true charge for repeated rejections, which `total` takes to be linear.
     pub fn exact_total(&self) -> f32 {
-        let repeats = self.example_covers.iter().map(|&covers| f32::from(covers.saturating_sub(1))).sum();
-        self.total + self.repeat * repeats - self.score.repeats_charge(repeats)
+        self.total + self.repeat * self.repeats() - self.score.repeats_charge(self.repeats())
+    }
+
+    /// How often an invalid example is rejected beyond the first time.
+    pub fn repeats(&self) -> f32 {
+        self.example_covers[self.score.evidence.valid..].iter().map(|&covers| f32::from(covers.saturating_sub(1))).sum()
     }
 
     /// Whether `rule` rejects anything of worth that the set accepts.
@@ -128,7 +137,11 @@ impl<'a> Choice<'a> {
 
     /// Whether a rule of the set rejects the example.
     pub fn rejects(&self, example: u32) -> bool {
-        self.example_covers[example as usize] > 0
+        self.rejections(example) > 0
+    }
+
+    pub fn rejections(&self, example: u32) -> u16 {
+        self.example_covers[example as usize]
     }
 
     pub fn covers_probe(&self, probe: u32) -> bool {

@@ -10,16 +10,19 @@ use super::candidate::{Candidate, Record, Rejection};
 use super::clauses::{self, Found};
 use super::column::Table;
 use super::evidence::Sample;
+use super::flukes::Flukes;
 use super::grammar::cost::CLAUSE_ALLOWANCE;
 use super::grammar::{self, Literal, Setting};
 use super::habit::needs_witness;
 use super::quota::{ALWAYS_TRIED, Quota};
 use super::term::{Clause, Test};
-use crate::ecore::{ClassId, FeatureId};
+use crate::ecore::ClassId;
 use crate::model::Model;
 
 /// A clause is dropped if one that is cheaper by this much rejects the same examples, and all the rows that it does.
+/// With one or two witnesses, weaker rivals are worth more room.
 const DOMINATED: f32 = 2.0;
+const DOMINATED_IN_DOUBT: f32 = 5.5;
 /// The least promise of a clause that no invalid example breaks, where there are some and where there are none.
 const LEAST_PROMISE: f32 = -3.0;
 const LEAST_PROMISE_ALONE: f32 = -7.0;
@@ -48,12 +51,12 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// The candidates of `class`, and its [`flukes`](clauses::flukes). `models` are the sample's, then scrambled ones.
-pub fn search_class(sample: &Sample, models: &[&Model], setting: &Setting, class: ClassId) -> (Vec<Candidate>, f32) {
+/// The candidates of `class`, and its flukes. `models` are the sample's, then scrambled ones.
+pub fn search_class(sample: &Sample, models: &[&Model], setting: &Setting, class: ClassId) -> (Vec<Candidate>, Flukes) {
     let rows = Rows::new(models, class);
     let (valid, example_rows) = (&rows.sources[..rows.before(sample.valid)], rows.before(sample.models.len()));
     if example_rows == 0 {
-        return (Vec::new(), 0.0);
+        return Default::default();
     }
     let literals = grammar::literals(setting, &rows.table, class, valid.len(), example_rows);
     let tolerance = sample.tolerance.min(1 + sample.valid / 8);
@@ -87,7 +90,7 @@ pub fn search_class(sample: &Sample, models: &[&Model], setting: &Setting, class
             kept.push((candidate, fails));
         }
     }
-    (kept.into_iter().map(|(candidate, _)| candidate).collect(), clauses::flukes(&literals, valid))
+    (kept.into_iter().map(|(candidate, _)| candidate).collect(), Flukes::new(&literals, valid))
 }
 
 /// The tests of a clause, with its claim last.
@@ -95,17 +98,32 @@ pub fn tests(literals: &[Literal], parts: &[u32]) -> Vec<Arc<Test>> {
     parts.iter().rev().map(|&part| literals[part as usize].test.clone()).collect()
 }
 
-fn candidate(setting: &Setting, class: ClassId, literals: &[Literal], found: &Found, record: Record, instances: usize) -> Candidate {
+fn candidate(
+    setting: &Setting,
+    class: ClassId,
+    literals: &[Literal],
+    found: &Found,
+    record: Record,
+    instances: usize,
+) -> Candidate {
     let (clause, cost) = (Clause { class, tests: tests(literals, &found.parts) }, found.cost);
     let failing = |parts: &[u32]| clauses::failures(literals, parts).count_ones(..instances);
     let (claim, conditions) = found.parts.split_at(1);
     let (applies, contrast) = (if conditions.is_empty() { instances } else { failing(conditions) }, failing(claim));
     let metamodel = setting.vocabulary.metamodel;
-    let population = |class| setting.vocabulary.population(class) as f32;
-    let share = |list: FeatureId| population(clause.class) / population(metamodel[list].owner);
-    let share = clause.bounded_list().map(share).filter(|&share| share < 1.0);
-    let needs_witness = needs_witness(&clause, metamodel, setting.names);
-    Candidate { clause, cost, record, probes: Vec::new(), instances, applies, contrast, is_narrow: false, needs_witness, share }
+    let needs_witness = needs_witness(&clause, metamodel, &setting.vocabulary.names);
+    Candidate {
+        clause,
+        cost,
+        record,
+        probes: Vec::new(),
+        instances,
+        applies,
+        contrast,
+        is_narrow: false,
+        needs_witness,
+        traits: Vec::new(),
+    }
 }
 
 fn record(sample: &Sample, rows: &Rows, clause: &Found, fails: &FixedBitSet) -> Record {
@@ -119,8 +137,9 @@ fn record(sample: &Sample, rows: &Rows, clause: &Found, fails: &FixedBitSet) -> 
             }
             (_, Some(Rejection { example, culprits, .. })) if *example == source => *culprits += 1,
             _ => {
-                let class = rows.table.models[row].class_of(rows.table.objects[row]);
-                record.rejects.push(Rejection { example: source, culprits: 1, class });
+                let culprit = rows.table.objects[row];
+                let class = rows.table.models[row].class_of(culprit);
+                record.rejects.push(Rejection { example: source, culprits: 1, culprit, class });
             }
         }
     }
@@ -138,7 +157,7 @@ fn record(sample: &Sample, rows: &Rows, clause: &Found, fails: &FixedBitSet) -> 
 }
 
 fn could_dominate(cheap: &Candidate, dear: &Candidate) -> bool {
-    cheap.cost + DOMINATED <= dear.cost
+    cheap.cost + (if matches!(dear.record.rejects.len(), 1 | 2) { DOMINATED_IN_DOUBT } else { DOMINATED }) <= dear.cost
         && cheap.record.exceptions == dear.record.exceptions
         && cheap.record.rejects == dear.record.rejects
 }
@@ -153,7 +172,7 @@ fn wastes_tolerance(candidate: &Candidate) -> bool {
 /// model for a reason of its own, so what they share is not why they are invalid.
 fn describes_family(sample: &Sample, record: &Record) -> bool {
     let families = record.examples().map(|example| sample.families[example as usize]);
-    let mut orphans: SmallVec<[_; 16]> = families.filter(|family| !family.has_valid && family.size >= 4).collect();
+    let mut orphans: SmallVec<[_; 16]> = families.filter(|family| family.hides_source()).collect();
     orphans.sort_unstable_by_key(|family| family.id);
     orphans.chunk_by(|a, b| a.id == b.id).any(|members| members.len() as f32 > FAMILY_SHARE * members[0].size as f32)
 }

@@ -13,8 +13,6 @@ use super::grammar::cost::{CONDITION, IDLE_FEATURE};
 /// The dearest clause that may have exceptions.
 const TOLERANT_LIMIT: f32 = 18.0;
 
-/// The dearest test that counts as plain.
-const PLAIN: f32 = 10.0;
 const MOST_CLAIMS: usize = 6000;
 const MOST_CONDITIONS: usize = 1500;
 const CONDITIONS_IN_A_CLAUSE: usize = 3;
@@ -60,19 +58,6 @@ pub fn enumerate(literals: &[Literal], examples: &[u32], tolerance: usize, limit
     let mut found: Vec<Found> = enumeration.found.into_values().collect();
     found.sort_unstable_by(|a, b| a.cost.total_cmp(&b.cost).then_with(|| a.parts.cmp(&b.parts)));
     found
-}
-
-/// How easily an example is rejected by chance: the prior weight of the plain tests that just one valid example fails.
-/// Any of them would pass for the reason, had that example been filed as invalid.
-pub fn flukes(literals: &[Literal], examples: &[u32]) -> f32 {
-    let fails_in_one = |claim: &&Entry| {
-        let mut failing = literals[claim.literal as usize].fails.ones().map_while(|row| examples.get(row));
-        failing.next().is_some_and(|first| failing.all(|other| other == first))
-    };
-    let claims = entries(literals, &FixedBitSet::new(), MOST_CLAIMS, |literal| {
-        if literal.claim <= PLAIN { literal.claim } else { f32::INFINITY }
-    });
-    claims.iter().filter(fails_in_one).map(|claim| (-claim.cost).exp2()).sum()
 }
 
 /// The rows on which all the literals fail.

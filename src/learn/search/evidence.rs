@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::candidate::Candidate;
 use super::probes::{self, Probe, Watcher};
+use super::score::weights::doublings;
+use super::score::{own_traits, variety};
 use super::shortlist::{Shortlist, shortlist};
 use super::vocabulary::Vocabulary;
 use super::{bases, wording};
@@ -16,7 +18,6 @@ use crate::learn::conclude::Survey;
 use crate::learn::{Options, Problem};
 use crate::model::Model;
 use crate::project::Label;
-
 
 /// How many edits are tried: with no invalid example, with few, and with so many that little rests on the edits.
 const ATTEMPTS_ALONE: usize = 12_000;
@@ -41,7 +42,15 @@ pub struct Sample<'a> {
 pub struct Family {
     pub id: usize,
     pub size: usize,
-    pub has_valid: bool,
+    /// How many of them are valid.
+    pub valid: usize,
+}
+
+impl Family {
+    /// Whether it is a set of invalid examples that were cut from one valid model, which is not among them.
+    pub fn hides_source(&self) -> bool {
+        self.valid == 0 && self.size >= 4
+    }
 }
 
 /// What a probed model stands for.
@@ -62,7 +71,11 @@ pub struct Evidence {
     pub valid: usize,
     pub families: Vec<Family>,
     pub tolerance: usize,
+    /// How easily an example is rejected by chance, and how many features have rare values, in doublings.
     pub flukes: f32,
+    pub rare_values: f32,
+    /// See [`variety`].
+    pub variety: f32,
     pub cut_short: Vec<ClassId>,
 }
 
@@ -77,7 +90,9 @@ impl<'a> Sample<'a> {
         let ids = examples.iter().map(|&example| survey.likeness.family[example]);
         let mut families = FxHashMap::<usize, Family>::default();
         for (position, id) in ids.clone().enumerate() {
-            families.entry(id).or_insert(Family { id, size: 0, has_valid: position < valid }).size += 1;
+            let family = families.entry(id).or_insert(Family { id, size: 0, valid: 0 });
+            family.size += 1;
+            family.valid += usize::from(position < valid);
         }
         Sample { models, valid, families: ids.map(|id| families[&id]).collect(), tolerance }
     }
@@ -136,16 +151,32 @@ impl Evidence {
             .iter()
             .map(|base| Standing { example: base.example, weight: base.weight, sites: base.sites.len() })
             .collect();
-        Evidence {
+        let mut evidence = Evidence {
             candidates,
             probes,
             bases,
             valid: sample.valid,
             families: sample.families.clone(),
             tolerance: sample.tolerance,
-            flukes,
+            flukes: doublings(100.0 * flukes.weight / sample.valid.max(1) as f32),
+            rare_values: doublings(flukes.rare_values as f32),
+            variety: 0.0,
             cut_short,
-        }
+        };
+        evidence.variety = variety(&evidence);
+        let traits = |candidate| own_traits(vocabulary, sample, &evidence, candidate);
+        let traits: Vec<_> = evidence.candidates.par_iter().map(traits).collect();
+        evidence.candidates.iter_mut().zip(traits).for_each(|(candidate, traits)| candidate.traits = traits);
+        evidence
+    }
+
+    pub fn is_valid(&self, example: u32) -> bool {
+        (example as usize) < self.valid
+    }
+
+    /// Whether the example is a near-copy of another.
+    pub fn is_copy(&self, example: u32) -> bool {
+        self.families[example as usize].size > 1
     }
 
     /// The family of each invalid example.
@@ -158,8 +189,8 @@ impl Evidence {
         self.invalid().iter().filter(|family| family.size > 1).count() as f32 / self.invalid().len().max(1) as f32
     }
 
-    /// Whether the probe is an edit of a valid example.
-    pub fn is_from_valid(&self, probe: u32) -> bool {
-        self.bases[self.probes[probe as usize].base as usize].example < self.valid
+    /// The example of which the probe is an edit.
+    pub fn source_of(&self, probe: u32) -> u32 {
+        self.bases[self.probes[probe as usize].base as usize].example as u32
     }
 }

@@ -9,9 +9,11 @@ mod clauses;
 mod column;
 mod confidence;
 mod evidence;
+#[cfg(test)]
+mod fit;
+mod flukes;
 mod grammar;
 mod habit;
-
 mod merge;
 mod probes;
 mod propose;
@@ -20,7 +22,7 @@ mod score;
 mod select;
 mod shortlist;
 mod significance;
-mod support;
+
 mod term;
 #[cfg(test)]
 mod tests;
@@ -30,9 +32,13 @@ mod wording;
 pub(super) use vocabulary::is_learnable;
 
 use super::conclude::Survey;
-use super::{Options, Problem, Proposal};
+use super::{Advice, Options, Problem, Proposal};
+use choice::Choice;
+
 use evidence::{Evidence, Sample};
 use grammar::cost::{DEEP_TEST_LIMIT, TEST_LIMIT};
+use score::Score;
+use score::weights::FITTED;
 use vocabulary::Vocabulary;
 
 /// Examples with fewer objects in all are searched deeply at once, and those with more than many never.
@@ -40,21 +46,36 @@ const FEW_OBJECTS: usize = 400;
 const MANY_OBJECTS: usize = 200_000;
 
 pub(super) fn search(problem: &Problem, survey: &Survey, options: &Options) -> Proposal {
+    choose(problem, survey, options, |vocabulary, choice| {
+        let objects: usize = problem.examples.iter().map(|example| example.model.object_count()).sum();
+        let is_too_large = objects > MANY_OBJECTS && !propose::leaves_nothing_open(&choice);
+        let cut_short = if is_too_large { vocabulary.contexts() } else { choice.score.evidence.cut_short.clone() };
+        let mut proposal = propose::propose(vocabulary, choice);
+        proposal.advice.extend((!cut_short.is_empty()).then_some(Advice::CutShort { classes: cut_short }));
+        proposal
+    })
+}
+
+/// Hands the best set of rules to `finish`. Dear tests are many, so they are tried only when the cheap ones leave an
+/// example without a good reason.
+fn choose<T>(
+    problem: &Problem,
+    survey: &Survey,
+    options: &Options,
+    finish: impl FnOnce(&Vocabulary, Choice) -> T,
+) -> T {
     let sample = Sample::new(problem, survey, options.tolerate);
     let (valid, invalid) = sample.models.split_at(sample.valid);
     let vocabulary = Vocabulary::new(problem.environment.metamodel(), valid, invalid);
-    let evidence = gather_enough(problem, &sample, &vocabulary, options);
-    options.stage("choosing rules");
-    propose::propose(&vocabulary, &evidence)
-}
-
-/// Dear tests are many, so they are tried only when the cheap ones leave an example without a good reason.
-fn gather_enough(problem: &Problem, sample: &Sample, vocabulary: &Vocabulary, options: &Options) -> Evidence {
-    let gather = |test_limit: f32| Evidence::gather(problem, sample, vocabulary, test_limit, options);
-    let shallow = (sample.objects() > FEW_OBJECTS).then(|| gather(TEST_LIMIT));
-    match shallow {
-        Some(evidence) if propose::leaves_nothing_open(&evidence) => evidence,
-        Some(evidence) if sample.objects() > MANY_OBJECTS => Evidence { cut_short: vocabulary.contexts(), ..evidence },
-        _ => gather(DEEP_TEST_LIMIT),
+    let mut test_limit = if sample.objects() > FEW_OBJECTS { TEST_LIMIT } else { DEEP_TEST_LIMIT };
+    loop {
+        let evidence = Evidence::gather(problem, &sample, &vocabulary, test_limit, options);
+        options.stage("choosing rules");
+        let score = Score::new(&vocabulary, &evidence, &FITTED);
+        let choice = select::best(&score);
+        if test_limit == DEEP_TEST_LIMIT || propose::leaves_nothing_open(&choice) || sample.objects() > MANY_OBJECTS {
+            return finish(&vocabulary, choice);
+        }
+        test_limit = DEEP_TEST_LIMIT;
     }
 }

@@ -1,11 +1,11 @@
 //! From the evidence to a proposal: the rules that are sure enough to write, the candidates, and advice.
 
 use super::choice::Choice;
-use super::confidence::{Verdict, weigh};
+use super::confidence::{Verdict, ceiling, from_gain, trust_in_score, weigh};
 use super::evidence::Evidence;
+use super::habit;
 use super::merge::merge;
-use super::score::Score;
-use super::select;
+
 use super::significance::significance;
 use super::term::{Clause, Test};
 use super::vocabulary::Vocabulary;
@@ -25,17 +25,18 @@ const MOST_CANDIDATES: usize = 20;
 const ENOUGH_VALID_EXAMPLES: usize = 5;
 const FEW_INSTANCES: usize = 4;
 
-pub fn propose(vocabulary: &Vocabulary, evidence: &Evidence) -> Proposal {
-    let score = Score::new(evidence);
-    let mut choice = select::best(&score);
+pub fn propose(vocabulary: &Vocabulary, mut choice: Choice) -> Proposal {
+    let evidence = choice.score.evidence;
 
-    let (mut sure, mut doubtful): (Vec<Verdict>, Vec<Verdict>) = weigh(&choice).into_iter().partition(Verdict::is_sure);
+    let habits = habit::count(&choice);
+    let (mut sure, mut doubtful): (Vec<Verdict>, Vec<Verdict>) =
+        weigh(&choice, habits).into_iter().partition(|verdict| verdict.is_sure);
     let is_random = labels_look_random(evidence, &choice);
     if is_random {
         doubtful.append(&mut sure);
         doubtful.iter_mut().for_each(|verdict| verdict.confidence /= 4.0);
     }
-    doubtful.extend(runners_up(&mut choice));
+    doubtful.extend(runners_up(&mut choice, habits));
     doubtful.retain(|verdict| verdict.confidence >= WORTH_LISTING);
     doubtful.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
     doubtful.truncate(MOST_CANDIDATES);
@@ -52,9 +53,8 @@ pub fn propose(vocabulary: &Vocabulary, evidence: &Evidence) -> Proposal {
 }
 
 /// Whether every invalid example, but for those that may be misfiled, has a sure reason that does not rest on it alone.
-pub fn leaves_nothing_open(evidence: &Evidence) -> bool {
-    let score = Score::new(evidence);
-    let choice = select::best(&score);
+pub fn leaves_nothing_open(choice: &Choice) -> bool {
+    let evidence = choice.score.evidence;
     let is_firm = |&&rule: &&usize| evidence.candidates[rule].record.rejects.len() > 2 || choice.fair_loss(rule) > 0.0;
     let is_open = |&example: &usize| {
         !choice.rules.iter().filter(is_firm).any(|&rule| evidence.candidates[rule].record.explains(example as u32))
@@ -77,21 +77,20 @@ fn labels_look_random(evidence: &Evidence, choice: &Choice) -> bool {
 }
 
 /// The rules that came closest to being chosen, each for what the better ones leave.
-fn runners_up(choice: &mut Choice) -> Vec<Verdict> {
+fn runners_up(choice: &mut Choice, habits: usize) -> Vec<Verdict> {
     let mut found = Vec::new();
     while found.len() < MOST_CANDIDATES {
         let open = (0..choice.score.candidates.len())
             .filter(|rule| !choice.rules.contains(rule) && choice.adds_something(*rule));
-        let Some((gain, rule)) = open.map(|rule| (choice.believed_gain(rule), rule)).max_by(|a, b| a.0.total_cmp(&b.0))
-        else {
+        let Some((gain, rule)) = open.map(|rule| (choice.gain(rule), rule)).max_by(|a, b| a.0.total_cmp(&b.0)) else {
             break;
         };
-        let confidence = super::confidence::from_gain(gain);
+        let confidence = from_gain(gain);
         if confidence < WORTH_LISTING {
             break;
         }
-        let confidence = confidence * super::confidence::ceiling(choice, choice, rule);
-        found.push(Verdict { rule, confidence, rivals: Vec::new() });
+        let confidence = confidence * ceiling(choice, rule, habits);
+        found.push(Verdict { rule, confidence, is_sure: false, rivals: Vec::new() });
         choice.add(rule);
     }
     found
@@ -99,7 +98,7 @@ fn runners_up(choice: &mut Choice) -> Vec<Verdict> {
 
 /// The verdicts as rules, with those joined that a person would write as one.
 fn drafts(vocabulary: &Vocabulary, evidence: &Evidence, verdicts: &[Verdict]) -> Vec<Draft> {
-    let trust = super::confidence::trust_in_score(evidence);
+    let trust = trust_in_score(evidence);
     let clause = |rule: usize| &evidence.candidates[rule].clause;
     let draft = |rule: usize, confidence: f32| Draft {
         confidence: Some((confidence * trust).into()),
@@ -154,6 +153,6 @@ fn advice(evidence: &Evidence, doubtful: &[Verdict]) -> Vec<Advice> {
             advice.push(few);
         }
     }
-    advice.extend((!evidence.cut_short.is_empty()).then(|| Advice::CutShort { classes: evidence.cut_short.clone() }));
+
     advice
 }

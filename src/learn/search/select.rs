@@ -12,12 +12,24 @@ const HOPELESS: f32 = -40.0;
 /// The charge for repeated rejections is concave, so the search is made for few of them, some, and many.
 pub fn best<'a>(score: &'a Score) -> Choice<'a> {
     let examples = score.evidence.invalid().len() as f32;
-    let rate = |repeats: f32| score.repeats_charge(repeats + 0.5) - score.repeats_charge(repeats - 0.5);
+
     let tries = if examples > 1.0 { &[0.5, 0.5 + examples / 4.0, 1.5 * examples][..] } else { &[0.5] };
-    let choices = tries.iter().map(|&repeats| best_at(score, rate(repeats)));
+    let choices = tries.iter().map(|&repeats| best_at(score, rate(score, repeats)));
     choices
         .reduce(|best, next| if next.exact_total() > best.exact_total() + NOTICEABLE { next } else { best })
         .expect("there is a try")
+}
+
+/// A quick guess at the best set.
+pub fn greedy<'a>(score: &'a Score) -> Choice<'a> {
+    let mut choice = Choice::empty(score, rate(score, 0.5));
+    fill(&mut choice, &(0..score.candidates.len()).collect::<Vec<_>>(), None);
+    choice
+}
+
+/// The charge for one more repeated rejection, where there are so many.
+fn rate(score: &Score, repeats: f32) -> f32 {
+    score.repeats_charge(repeats + 0.5) - score.repeats_charge(repeats - 0.5)
 }
 
 fn best_at<'a>(score: &'a Score, repeat: f32) -> Choice<'a> {
@@ -95,7 +107,7 @@ pub fn fill(choice: &mut Choice, offered: &[usize], banned: Option<usize>) {
 }
 
 /// Drops the rules that no longer pay, the worst first.
-fn prune(choice: &mut Choice, kept: Option<usize>) {
+pub fn prune(choice: &mut Choice, kept: Option<usize>) {
     loop {
         let losses = choice.rules.iter().filter(|&&rule| Some(rule) != kept).map(|&rule| (choice.loss(rule), rule));
         match losses.min_by(|a, b| a.0.total_cmp(&b.0)) {

@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::candidate::Candidate;
 use super::class_search::search_class;
 use super::evidence::Sample;
-use super::grammar::{Names, Setting};
+use super::flukes::Flukes;
+use super::grammar::Setting;
 use super::quota::Quota;
 use super::term::Clause;
 use super::vocabulary::Vocabulary;
@@ -26,8 +27,7 @@ const MOST_CANDIDATES: usize = 4000;
 pub struct Shortlist {
     /// Cheapest first.
     pub candidates: Vec<Candidate>,
-    /// See [`flukes`](super::clauses::flukes).
-    pub flukes: f32,
+    pub flukes: Flukes,
     /// The classes whose search met a limit.
     pub cut_short: Vec<ClassId>,
 }
@@ -41,7 +41,7 @@ pub fn shortlist(
     deadline: Option<Instant>,
 ) -> Shortlist {
     let metamodel = vocabulary.metamodel;
-    let names = Names::new(metamodel, metamodel.features().filter(|&feature| vocabulary.varies(feature)));
+
     let models: Vec<&Model> = sample.models.iter().copied().chain(scrambled).collect();
     let objects: usize = models.iter().map(|model| model.object_count()).sum();
     let column_limit = (CELLS_AN_OBJECT * objects).clamp(LEAST_COLUMN_LIMIT, TABLE_LIMIT / 4);
@@ -49,7 +49,7 @@ pub fn shortlist(
         let is_late = deadline.is_some_and(|deadline| Instant::now() > deadline);
         let setting = Setting {
             vocabulary,
-            names: &names, is_deliberate: sample.is_deliberate(),
+            is_deliberate: sample.is_deliberate(),
             test_limit,
             column_limit,
             table_limit: TABLE_LIMIT,
@@ -67,7 +67,8 @@ pub fn shortlist(
     let mut all = Shortlist::default();
     for (class, (candidates, flukes), is_cut_short) in results {
         all.candidates.extend(candidates);
-        all.flukes += flukes;
+        all.flukes.weight += flukes.weight;
+        all.flukes.rare_values += flukes.rare_values;
         all.cut_short.extend(is_cut_short.then_some(class));
     }
     mark_narrow(&mut all.candidates, metamodel);

@@ -4,8 +4,10 @@
 
 use std::sync::Arc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::grammar::TextTest;
-use crate::ecore::{ClassId, FeatureId, Scalar};
+use crate::ecore::{ClassId, FeatureId, Metamodel, Scalar};
 use crate::ocl::BinaryOp;
 
 /// A value, or a collection of values, that follows from the subject.
@@ -116,9 +118,12 @@ impl Term {
             _ => None,
         }
     }
-}
 
-impl Term {
+    /// Whether its values come from an attribute.
+    pub fn is_attribute(&self, metamodel: &Metamodel) -> bool {
+        self.features().next().is_some_and(|feature| !metamodel[feature].is_reference())
+    }
+
     /// About how many slots of a model one of its values depends on.
     fn slots(&self) -> usize {
         let own = match self {
@@ -135,16 +140,37 @@ impl Term {
 
 impl Atom {
     pub fn first_term(&self) -> &Term {
+        self.operands()[0]
+    }
+
+    fn operands(&self) -> SmallVec<[&Term; 3]> {
         match self {
-            Atom::Flag(term) | Atom::Defined(term) | Atom::Kind(term, _) | Atom::Text(term, _) => term,
-            Atom::Compare(term, ..) | Atom::Each(term, ..) | Atom::Includes(term, _) => term,
-            Atom::IncludesAll(term, _) | Atom::ExcludesAll(term, _) => term,
-            Atom::Unique(term, _) | Atom::Sorted(term, ..) | Atom::Apart { elements: term, .. } => term,
+            Atom::Flag(term) | Atom::Defined(term) | Atom::Kind(term, _) | Atom::Text(term, _) => smallvec![&**term],
+            Atom::Compare(a, _, b) | Atom::Each(a, _, b) | Atom::Sorted(a, _, b) => smallvec![&**a, &**b],
+            Atom::Includes(a, b) | Atom::IncludesAll(a, b) | Atom::ExcludesAll(a, b) => smallvec![&**a, &**b],
+            Atom::Unique(elements, keys) => [elements].into_iter().chain(keys).map(|term| &**term).collect(),
+            Atom::Apart { elements, start, end, .. } => smallvec![&**elements, &**start, &**end],
         }
     }
 }
 
 impl Test {
+    /// Whether it only holds one feature of the subject against a constant.
+    pub fn is_of_own_value(&self) -> bool {
+        self.atom.first_term().own_feature().is_some()
+            && (self.bound().is_some() || matches!(self.atom, Atom::Defined(_) | Atom::Text(..)))
+    }
+
+    /// Its parts, if it holds a term against a number.
+    pub fn bound(&self) -> Option<(&Term, BinaryOp, f64)> {
+        let Atom::Compare(term, op, value) = &self.atom else { return None };
+        match **value {
+            Term::Constant(Scalar::Int(value)) => Some((term, *op, value as f64)),
+            Term::Constant(Scalar::Real(value)) => Some((term, *op, value)),
+            _ => None,
+        }
+    }
+
     /// About how many slots of a model take part in one failure.
     pub fn slots(&self) -> usize {
         match &self.atom {
@@ -160,6 +186,22 @@ impl Test {
 }
 
 impl Clause {
+    /// Every term in it, at any depth.
+    pub fn terms(&self) -> Vec<&Term> {
+        let mut terms: Vec<&Term> = self.tests.iter().flat_map(|test| test.atom.operands()).collect();
+        let mut next = 0;
+        while let Some(&term) = terms.get(next) {
+            terms.extend(term.source().map(Arc::as_ref));
+            match term {
+                Term::Failing(_, test) => terms.extend(test.atom.operands()),
+                Term::Arithmetic(a, _, b) => terms.extend([&**a, b]),
+                _ => {}
+            }
+            next += 1;
+        }
+        terms
+    }
+
     pub fn slots(&self) -> usize {
         self.tests.iter().map(|test| test.slots()).sum()
     }
@@ -177,7 +219,6 @@ impl Clause {
     /// The list, if the clause only bounds the size of one of the class's own.
     pub fn bounded_list(&self) -> Option<FeatureId> {
         let [test] = &self.tests[..] else { return None };
-        let Atom::Compare(size, _, bound) = &test.atom else { return None };
-        if let (Term::Count(list), Term::Constant(_)) = (&**size, &**bound) { list.own_feature() } else { None }
+        if let (Term::Count(list), ..) = test.bound()? { list.own_feature() } else { None }
     }
 }

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::class_search::Rows;
-use super::grammar::{Literal, Names, Setting};
+use super::grammar::{Literal, Setting};
 use super::probes::Watcher;
+use super::score::weights::Weights;
 use super::term::Clause;
 use super::*;
 use crate::ecore::ClassId;
@@ -12,8 +13,9 @@ use crate::generate::{Editor, Pool};
 use crate::learn::Verdicts;
 use crate::model::Model;
 use crate::ocl::{Environment, Evaluator};
+use crate::project::{Example, Label};
 use crate::xmi::Loader;
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
@@ -53,10 +55,10 @@ impl Task {
     fn for_each_class(&self, check: impl Fn(&Vocabulary, ClassId, &[Literal], &[u32]) + Sync) {
         let (metamodel, models) = (self.environment.metamodel(), self.models.iter().collect::<Vec<_>>());
         let vocabulary = Vocabulary::new(metamodel, &models[..self.valid], &models[self.valid..self.examples]);
-        let names = Names::new(metamodel, metamodel.features());
+
         let setting = Setting {
             vocabulary: &vocabulary,
-            names: &names, is_deliberate: true,
+            is_deliberate: true,
             test_limit: 14.0,
             column_limit: usize::MAX,
             table_limit: usize::MAX,
@@ -148,4 +150,32 @@ fn probes_run_only_the_rules_that_read_a_change_and_miss_none() {
         }
     }
     assert!(rejected > 50);
+}
+
+#[test]
+fn the_running_score_is_the_weighted_sum_of_the_traits() {
+    let task = task("survey");
+    let example = |(index, model): (usize, &Model)| Example {
+        path: model.path().to_owned(),
+        label: if index < task.valid { Label::Valid } else { Label::Invalid },
+        model: model.clone(),
+    };
+    let examples: Vec<Example> = task.models[..task.examples].iter().enumerate().map(example).collect();
+    let problem = Problem { environment: &task.environment, examples: &examples, background: &[], taken_names: &[] };
+    choose(&problem, &Survey::new(&problem), &Options::default(), |vocabulary, chosen| {
+        // With these, no worth is held at its floor.
+        let weights = Weights(std::array::from_fn(|index| 0.5 + (index % 7) as f32 / 4.0));
+        let score = Score::new(vocabulary, chosen.score.evidence, &weights);
+        let (mut choice, mut rng) = (Choice::empty(&score, 2.0), ChaCha8Rng::seed_from_u64(3));
+        for _ in 0..200 {
+            let rule = rng.random_range(0..score.candidates.len().min(60));
+            if choice.rules.contains(&rule) {
+                choice.remove(rule)
+            } else {
+                choice.add(rule)
+            }
+            let plain = weights.total(&score.traits(&choice));
+            assert!((choice.exact_total() - plain).abs() < 0.1, "{} is not {plain}", choice.exact_total());
+        }
+    });
 }

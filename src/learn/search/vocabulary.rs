@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::grammar::Names;
 use crate::ecore::{ClassId, FeatureId, Metamodel, Primitive, Scalar};
 use crate::model::{FileId, Model};
 
@@ -16,6 +17,8 @@ struct Usage<'a> {
 
 pub struct Vocabulary<'a> {
     pub metamodel: &'a Metamodel,
+    /// Those of the features that vary.
+    pub names: Names,
     /// The instances of each class and its subclasses.
     population: Vec<usize>,
     usage: FxHashMap<FeatureId, Usage<'a>>,
@@ -28,6 +31,7 @@ impl<'a> Vocabulary<'a> {
     pub fn new(metamodel: &'a Metamodel, valid: &[&'a Model], invalid: &[&'a Model]) -> Vocabulary<'a> {
         let mut vocabulary = Vocabulary {
             metamodel,
+            names: Names::default(),
             population: vec![0; metamodel.classes().len()],
             usage: FxHashMap::default(),
             roots: FxHashMap::default(),
@@ -35,6 +39,7 @@ impl<'a> Vocabulary<'a> {
         };
         valid.iter().for_each(|model| vocabulary.read(model, true));
         invalid.iter().for_each(|model| vocabulary.read(model, false));
+        vocabulary.names = Names::new(metamodel, metamodel.features().filter(|&feature| vocabulary.varies(feature)));
         vocabulary
     }
 
@@ -147,4 +152,12 @@ pub fn is_learnable(metamodel: &Metamodel, feature: FeatureId) -> bool {
     let is_portable =
         !matches!(metamodel.primitive(feature), Some(Primitive::Char | Primitive::ByteArray | Primitive::Opaque));
     is_portable && metamodel.is_stored(feature)
+}
+
+/// Whether a reference always leads to just one object.
+pub fn is_sure_step(metamodel: &Metamodel, reference: FeatureId) -> bool {
+    let declared = &metamodel[reference];
+    declared.is_reference()
+        && !declared.is_many()
+        && (declared.multiplicity.lower > 0 || metamodel.is_container(reference))
 }

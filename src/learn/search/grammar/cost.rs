@@ -1,4 +1,4 @@
-//! The prior: what each part of a rule costs, in bits. A part is cheap if people often write it.
+//! What each part of a rule costs, in bits. A part is cheap if people often write it. Cheap rules are tried first.
 
 // Limits
 
@@ -19,6 +19,8 @@ pub const LEAST_STEP: f32 = 1.5;
 /// A step after the first, beyond the choice of its feature.
 pub const FURTHER_STEP: f32 = 1.5;
 pub const THIRD_STEP: f32 = 1.5;
+/// What a step saves if it always leads to just one object.
+pub const SURE_STEP: f32 = 0.7;
 /// A step from a collection along a reference, and more if that is a list too.
 pub const FAN_OUT: f32 = 1.0;
 pub const LIST_OF_LISTS: f32 = 1.5;
@@ -92,6 +94,8 @@ pub const SHARP_EDGE: f32 = 2.5;
 pub const FIRST_REFUSED: f32 = 1.2;
 /// What a bound saves if a valid example has just that value.
 pub const SHOWN: f32 = 0.3;
+/// A bound beyond the valid values, times the logarithm of how many of them would be expected on the way there.
+pub const EMPTY_RANGE: f32 = 1.3;
 /// The cost of a round constant. A refused value that costs more suggests a bound next to it.
 pub const ROUND: f32 = 3.5;
 /// Numbers that are not round, and that people know from clocks, calendars, ages and angles.
@@ -120,11 +124,11 @@ pub const SIZE_OPERAND: f32 = 1.0;
 /// Two sizes held against each other, unless their names are related.
 pub const TWO_SIZES: f32 = 3.0;
 pub const EACH: f32 = 1.0;
-pub const INCLUDES: f32 = 0.7;
+pub const INCLUDES: f32 = 0.1;
 /// A string looked for among the strings of other objects.
 pub const INCLUDES_TEXT: f32 = 2.0;
 pub const SUBSET: f32 = 1.5;
-pub const DISJOINT: f32 = 2.0;
+pub const DISJOINT: f32 = 1.0;
 /// `closure(..)->excludes(self)`, in place of the usual costs of its parts.
 pub const ACYCLIC: f32 = 2.5;
 
@@ -184,7 +188,7 @@ pub fn constant(value: f64) -> f32 {
     let is_binary = size >= 16.0 && (size.log2().fract() == 0.0 || size == 255.0 || size == 65535.0);
     let roundness = match () {
         () if is_binary => 3.0,
- () if FAMILIAR.contains(&size) => 1.5,
+        () if FAMILIAR.contains(&size) => 1.5,
         () if digits % 5.0 == 0.0 => digits.log2() - 1.5,
         () if digits % 2.0 == 0.0 => digits.log2() - 0.2,
         () => digits.log2(),

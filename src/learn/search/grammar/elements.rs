@@ -140,7 +140,7 @@ impl Grammar<'_> {
     fn key_cost(&self, key: &Known) -> f32 {
         let is_number = matches!(key.sort, Sort::Number { .. });
         match key.last() {
-            Some(feature) if self.setting.names.is_key(feature) => key.cost.min(1.0),
+            Some(feature) if self.vocabulary().names.is_key(feature) => key.cost.min(1.0),
             _ => key.cost + PLAIN_KEY + if is_number { NUMBER_KEY } else { 0.0 },
         }
     }

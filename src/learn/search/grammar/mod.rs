@@ -5,6 +5,7 @@
 mod bounds;
 pub mod cost;
 mod elements;
+mod gap;
 mod names;
 mod relations;
 mod terms;
@@ -17,7 +18,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
-pub use names::Names;
+pub use names::{Kinship, Names};
+pub use relations::compare;
 pub use text::TextTest;
 
 use super::column::{Column, Table};
@@ -94,7 +96,7 @@ impl Costs {
 /// What all parts of a search share.
 pub struct Setting<'a> {
     pub vocabulary: &'a Vocabulary<'a>,
-    pub names: &'a Names,
+
     /// Whether the invalid examples were broken on purpose.
     pub is_deliberate: bool,
     /// The dearest test.

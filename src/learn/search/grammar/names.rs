@@ -33,9 +33,43 @@ const LOW: &[&str] = &[
     "current",
 ];
 const HIGH: &[&str] = &[
-    "max", "maximum", "upper", "high", "highest", "most", "end", "ends", "finish", "stop", "to", "until", "last",
-    "close", "closes", "closing", "latest", "death", "died", "due", "deadline", "arrival", "arrives", "limit",
-    "capacity", "total", "budget", "quota", "allowance", "range", "seats", "beds", "slots", "places", "payload", "clearance", "available",
+    "max",
+    "maximum",
+    "upper",
+    "high",
+    "highest",
+    "most",
+    "end",
+    "ends",
+    "finish",
+    "stop",
+    "to",
+    "until",
+    "last",
+    "close",
+    "closes",
+    "closing",
+    "latest",
+    "death",
+    "died",
+    "due",
+    "deadline",
+    "arrival",
+    "arrives",
+    "limit",
+    "capacity",
+    "total",
+    "budget",
+    "quota",
+    "allowance",
+    "range",
+    "seats",
+    "beds",
+    "slots",
+    "places",
+    "payload",
+    "clearance",
+    "available",
 ];
 const KEYS: &[&str] = &["name", "id", "identifier", "key", "code", "number", "no", "label", "title", "uri", "index"];
 
@@ -49,6 +83,7 @@ pub enum Kinship {
 }
 
 /// The words of each feature's name.
+#[derive(Default)]
 pub struct Names(FxHashMap<FeatureId, Name>);
 
 struct Name {

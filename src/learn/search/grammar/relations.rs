@@ -12,7 +12,7 @@ use crate::ocl::BinaryOp::{self, *};
 
 /// Whether `a op b` holds; never for a missing value.
 #[inline]
-pub(super) fn compare(a: Cell, op: BinaryOp, b: Cell) -> bool {
+pub fn compare(a: Cell, op: BinaryOp, b: Cell) -> bool {
     match op {
         Less => a < b,
         LessOrEqual => a <= b,
@@ -60,7 +60,7 @@ impl Grammar<'_> {
 
     pub(super) fn kinship(&self, a: &Known, b: &Known) -> Kinship {
         match (a.last(), b.last()) {
-            (Some(x), Some(y)) if is_count(a) == is_count(b) => self.setting.names.kinship(x, y),
+            (Some(x), Some(y)) if is_count(a) == is_count(b) => self.vocabulary().names.kinship(x, y),
             _ => Kinship::Unrelated,
         }
     }
@@ -106,7 +106,7 @@ impl Grammar<'_> {
     /// Whether the term is likely the smaller (below 0) or the greater side of a comparison.
     fn rank(&self, known: &Known) -> i8 {
         match *known.term {
-            Term::Step(_, feature) => 2 * self.setting.names.rank(feature),
+            Term::Step(_, feature) => 2 * self.vocabulary().names.rank(feature),
             _ => -1,
         }
     }

@@ -7,6 +7,7 @@ use super::{Grammar, Known, Sort, Steps};
 use crate::ecore::{ClassId, Classifier, FeatureId, Primitive};
 use crate::learn::search::column::{Cell, Column, as_decimal, text};
 use crate::learn::search::term::Term;
+use crate::learn::search::vocabulary::is_sure_step;
 use crate::ocl::BinaryOp;
 
 const MOST_STEPS: usize = 3;
@@ -145,6 +146,7 @@ impl Grammar<'_> {
                 (known.column.is_many() && declared.is_many(), LIST_OF_LISTS),
                 (known.steps.len() >= 2, THIRD_STEP),
                 (returns, RETURN),
+                (is_sure_step(metamodel, feature), -SURE_STEP),
                 (is_inherited && !declared.is_reference(), INHERITED_ATTRIBUTE),
             ];
             let (cost, mut steps) = (chosen.max(LEAST_STEP) + total(surcharges), known.steps.clone());
