@@ -141,10 +141,10 @@ fn weigh_one(choice: &Choice, rule: usize, habits: usize) -> Verdict {
 /// The likeliest first. What their shares leave of 1 is the chance that nothing known takes the rule's place.
 fn alternatives(without: &Choice, rule: usize, best: f32) -> Vec<Alternative> {
     let candidates = without.score.candidates;
-    let stand_ins: Vec<usize> =
-        (0..candidates.len()).filter(|&other| other == rule || can_replace(without, rule, other)).collect();
+
     let odds = |total: f32| (total - best).clamp(-100.0, 30.0).exp2();
-    let mut gains: Vec<(usize, f32)> = stand_ins.iter().map(|&other| (other, without.gain(other))).collect();
+    let mut gains: Vec<(usize, f32)> =
+        stand_ins(without, rule).into_iter().map(|other| (other, without.gain(other))).collect();
     gains.sort_by(|a, b| b.1.total_cmp(&a.1));
     let useful: Vec<usize> = gains.iter().take_while(|one| one.1 > 0.0).map(|one| one.0).collect();
     let alternative = |(rank, &(other, gain)): (usize, &(usize, f32))| {
@@ -176,18 +176,18 @@ fn alternatives(without: &Choice, rule: usize, best: f32) -> Vec<Alternative> {
     found
 }
 
-/// Whether `other` accounts for something that only `rule` did: an invalid example or, failing those, many probes.
-pub fn can_replace(without: &Choice, rule: usize, other: usize) -> bool {
-    let (chosen, candidate) = (&without.score.candidates[rule], &without.score.candidates[other]);
-    if without.rules.contains(&other) {
-        return false;
-    }
-    let mut own_examples = chosen.record.examples().filter(|&example| !without.rejects(example)).peekable();
-    if own_examples.peek().is_some() {
-        return own_examples.any(|example| candidate.record.explains(example));
-    }
-    let own_probes = chosen.probes.iter().filter(|&&probe| !without.covers_probe(probe));
-    3 * own_probes.clone().filter(|probe| candidate.probes.binary_search(probe).is_ok()).count() > own_probes.count()
+/// The rule, and those that account for something that only it did: an invalid example or, failing those, many probes.
+pub fn stand_ins(without: &Choice, rule: usize) -> Vec<usize> {
+    let candidates = without.score.candidates;
+    let own_examples: Vec<u32> =
+        candidates[rule].record.examples().filter(|&example| !without.rejects(example)).collect();
+    let own_probes = candidates[rule].probes.iter().copied().filter(|&probe| !without.covers_probe(probe));
+    let (all, shared) = (own_probes.clone().count() as u32, without.score.evidence.rejections_among(own_probes));
+    let can_replace = |other: usize| match &own_examples[..] {
+        [] => 3 * shared[other] > all,
+        own => own.iter().any(|&example| candidates[other].record.explains(example)),
+    };
+    (0..candidates.len()).filter(|&other| other == rule || can_replace(other)).collect()
 }
 
 /// Whether, as far as examples and probes show, all that `weaker` rejects is rejected by `stronger` or the other rules.

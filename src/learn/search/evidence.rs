@@ -189,6 +189,15 @@ impl Evidence {
         self.invalid().iter().filter(|family| family.size > 1).count() as f32 / self.invalid().len().max(1) as f32
     }
 
+    /// How many of these probes each candidate rejects.
+    pub fn rejections_among(&self, probes: impl Iterator<Item = u32>) -> Vec<u32> {
+        let mut counts = vec![0; self.candidates.len()];
+        for &rule in probes.flat_map(|probe| &self.probes[probe as usize].rejected_by) {
+            counts.get_mut(rule as usize).into_iter().for_each(|count| *count += 1);
+        }
+        counts
+    }
+
     /// The example of which the probe is an edit.
     pub fn source_of(&self, probe: u32) -> u32 {
         self.bases[self.probes[probe as usize].base as usize].example as u32

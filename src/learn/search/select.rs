@@ -1,5 +1,7 @@
 //! The search for the set of rules with the best score: greedy, then mended by exchanges.
 
+use rayon::prelude::*;
+
 use super::choice::Choice;
 use super::score::Score;
 
@@ -14,8 +16,9 @@ pub fn best<'a>(score: &'a Score) -> Choice<'a> {
     let examples = score.evidence.invalid().len() as f32;
 
     let tries = if examples > 1.0 { &[0.5, 0.5 + examples / 4.0, 1.5 * examples][..] } else { &[0.5] };
-    let choices = tries.iter().map(|&repeats| best_at(score, rate(score, repeats)));
+    let choices: Vec<Choice> = tries.par_iter().map(|&repeats| best_at(score, rate(score, repeats))).collect();
     choices
+        .into_iter()
         .reduce(|best, next| if next.exact_total() > best.exact_total() + NOTICEABLE { next } else { best })
         .expect("there is a try")
 }
@@ -43,7 +46,7 @@ fn best_at<'a>(score: &'a Score, repeat: f32) -> Choice<'a> {
             try_move(&mut choice, |trial| {
                 if trial.rules.contains(&rule) {
                     trial.remove(rule);
-                    fill(trial, &useful, Some(rule));
+                    fill(trial, &freed_by(score, rule, &useful), Some(rule));
                 }
             });
         }
@@ -51,7 +54,8 @@ fn best_at<'a>(score: &'a Score, repeat: f32) -> Choice<'a> {
         for rule in choice.rules.clone() {
             let explained = |rule: usize| score.candidates[rule].record.rejects.len();
             for most in [2, explained(rule) / 2].into_iter().filter(|&most| 0 < most && most < explained(rule)) {
-                let narrower: Vec<usize> = useful.iter().copied().filter(|&other| explained(other) <= most).collect();
+                let mut narrower = freed_by(score, rule, &useful);
+                narrower.retain(|&other| explained(other) <= most);
                 try_move(&mut choice, |trial| {
                     if trial.rules.contains(&rule) {
                         trial.remove(rule);
@@ -74,6 +78,18 @@ fn best_at<'a>(score: &'a Score, repeat: f32) -> Choice<'a> {
         }
     }
     choice
+}
+
+/// Those of `offered` that gain more without `rule`: they share an example, a probe or the tolerance with it.
+fn freed_by(score: &Score, rule: usize, offered: &[usize]) -> Vec<usize> {
+    let (removed, candidates) = (&score.candidates[rule], score.candidates);
+    let shared = score.evidence.rejections_among(removed.probes.iter().copied());
+    let is_freed = |&other: &usize| {
+        shared[other] > 0
+            || !removed.record.exceptions.is_empty() && !candidates[other].record.exceptions.is_empty()
+            || removed.record.examples().any(|example| candidates[other].record.explains(example))
+    };
+    offered.iter().copied().filter(is_freed).collect()
 }
 
 fn try_move<'a>(choice: &mut Choice<'a>, change: impl FnOnce(&mut Choice<'a>)) {

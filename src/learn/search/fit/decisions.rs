@@ -9,7 +9,7 @@ use super::sets::Task;
 use crate::ecore::ClassId;
 use crate::learn::Verdicts;
 use crate::learn::search::choice::Choice;
-use crate::learn::search::confidence::can_replace;
+use crate::learn::search::confidence::stand_ins;
 use crate::learn::search::score::Score;
 use crate::learn::search::score::weights::{Trait, Traits};
 use crate::learn::search::vocabulary::Vocabulary;
@@ -159,11 +159,9 @@ impl<'a> Judged<'a> {
 
     /// The best set with nothing, or any other candidate, in the place of `rule`.
     fn replacements(&self, best: &Choice<'a>, rule: usize) -> Vec<(Choice<'a>, f32)> {
-        let (candidates, without) = (self.score.candidates, best.without(rule));
-        let is_option =
-            |&other: &usize| (other == rule || can_replace(&without, rule, other)) && without.gain(other).is_finite();
+        let without = best.without(rule);
         let mut options = vec![without.clone()];
-        for other in (0..candidates.len()).filter(is_option) {
+        for other in stand_ins(&without, rule).into_iter().filter(|&other| without.gain(other).is_finite()) {
             let mut choice = without.with(other);
             options.push(choice.clone());
             // It may stand for more rules than one, and for only a part of one.
