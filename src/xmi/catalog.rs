@@ -85,7 +85,7 @@ impl Handler for Packages {
     type Stop = Diagnostic;
 
     fn start(&mut self, tag: &Tag) -> Result<()> {
-        if !tag.attributes.is_empty() {
+        if self.wants_tag(tag.name) {
             let name = tag.get("name").unwrap_or_default();
             let namespace = tag.get("nsURI").filter(|uri| !uri.is_empty()).unwrap_or(name);
             self.0.extend([Key::Namespace(namespace), Key::Name(name)].map(Key::hashed));
@@ -99,5 +99,18 @@ impl Handler for Packages {
 
     fn wants_tag(&self, name: &str) -> bool {
         matches!(split(name).1, "EPackage" | "eSubpackages")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_packages_are_indexed() {
+        let catalog = Catalog::new([Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/club/club.ecore")]);
+        let count = |key| catalog.declaring(key, &Files::default()).count();
+        assert_eq!([Key::Name("club"), Key::Namespace("http://example.org/club")].map(count), [1, 1]);
+        assert_eq!([Key::Name("Member"), Key::Namespace("grade")].map(count), [0, 0]);
     }
 }
