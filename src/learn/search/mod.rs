@@ -33,8 +33,8 @@ pub(super) use vocabulary::is_learnable;
 
 use super::conclude::Survey;
 use super::{Advice, Options, Problem, Proposal};
+use crate::ecore::ClassId;
 use choice::Choice;
-
 use evidence::{Evidence, Sample};
 use grammar::cost::{DEEP_TEST_LIMIT, TEST_LIMIT};
 use score::Score;
@@ -46,23 +46,20 @@ const FEW_OBJECTS: usize = 400;
 const MANY_OBJECTS: usize = 200_000;
 
 pub(super) fn search(problem: &Problem, survey: &Survey, options: &Options) -> Proposal {
-    choose(problem, survey, options, |vocabulary, choice| {
-        let objects: usize = problem.examples.iter().map(|example| example.model.object_count()).sum();
-        let is_too_large = objects > MANY_OBJECTS && !propose::leaves_nothing_open(&choice);
-        let cut_short = if is_too_large { vocabulary.contexts() } else { choice.score.evidence.cut_short.clone() };
+    choose(problem, survey, options, |vocabulary, choice, cut_short| {
         let mut proposal = propose::propose(vocabulary, choice);
         proposal.advice.extend((!cut_short.is_empty()).then_some(Advice::CutShort { classes: cut_short }));
         proposal
     })
 }
 
-/// Hands the best set of rules to `finish`. Dear tests are many, so they are tried only when the cheap ones leave an
-/// example without a good reason.
+/// Hands the best set of rules to `finish`, with the classes whose search met a limit. Dear tests are many, so they are
+/// tried only when the cheap ones leave an example without a good reason.
 fn choose<T>(
     problem: &Problem,
     survey: &Survey,
     options: &Options,
-    finish: impl FnOnce(&Vocabulary, Choice) -> T,
+    finish: impl FnOnce(&Vocabulary, Choice, Vec<ClassId>) -> T,
 ) -> T {
     let sample = Sample::new(problem, survey, options.tolerate);
     let (valid, invalid) = sample.models.split_at(sample.valid);
@@ -73,8 +70,11 @@ fn choose<T>(
         options.stage("choosing rules");
         let score = Score::new(&vocabulary, &evidence, &FITTED);
         let choice = select::best(&score);
-        if test_limit == DEEP_TEST_LIMIT || propose::leaves_nothing_open(&choice) || sample.objects() > MANY_OBJECTS {
-            return finish(&vocabulary, choice);
+        if test_limit == DEEP_TEST_LIMIT || propose::leaves_nothing_open(&choice) {
+            return finish(&vocabulary, choice, evidence.cut_short.clone());
+        }
+        if sample.objects() > MANY_OBJECTS {
+            return finish(&vocabulary, choice, vocabulary.contexts());
         }
         test_limit = DEEP_TEST_LIMIT;
     }

@@ -162,7 +162,7 @@ fn the_running_score_is_the_weighted_sum_of_the_traits() {
     };
     let examples: Vec<Example> = task.models[..task.examples].iter().enumerate().map(example).collect();
     let problem = Problem { environment: &task.environment, examples: &examples, background: &[], taken_names: &[] };
-    choose(&problem, &Survey::new(&problem), &Options::default(), |vocabulary, chosen| {
+    choose(&problem, &Survey::new(&problem), &Options::default(), |vocabulary, chosen, _| {
         // With these, no worth is held at its floor.
         let weights = Weights(std::array::from_fn(|index| 0.5 + (index % 7) as f32 / 4.0));
         let score = Score::new(vocabulary, chosen.score.evidence, &weights);

@@ -48,7 +48,7 @@ fn decisions_of(task: &Task, counts: &Counts) -> Vec<Decision> {
             Problem { environment: &task.environment, examples: &set.examples, background: &[], taken_names: &[] };
         eprintln!("{} {}", task.folder.display(), set.name);
         let options = Options { seed: 1, tolerate: set.tolerate, ..Options::default() };
-        super::choose(&problem, &Survey::new(&problem), &options, |vocabulary, choice| {
+        super::choose(&problem, &Survey::new(&problem), &options, |vocabulary, choice, _| {
             answers.decisions(
                 vocabulary,
                 choice.score,

@@ -8,6 +8,9 @@ use crate::learn::search::candidate::Candidate;
 use crate::learn::search::merge::merge;
 use crate::learn::search::vocabulary::Vocabulary;
 
+/// About the most that a fitted task has.
+const MOST_UNEVEN: f32 = 1.8;
+
 /// The rules that explain the invalid examples at first sight.
 pub struct Company<'a> {
     vocabulary: &'a Vocabulary<'a>,
@@ -25,7 +28,7 @@ impl<'a> Company<'a> {
         let mean = logarithms.clone().sum::<f32>() / count;
         let variance = logarithms.map(|logarithm| (logarithm - mean).powi(2)).sum::<f32>() / count;
         let explained = rules.iter().flat_map(|rule| rule.record.examples()).collect();
-        Company { vocabulary, rules, explained, unevenness: variance.sqrt() }
+        Company { vocabulary, rules, explained, unevenness: variance.sqrt().min(MOST_UNEVEN) }
     }
 
     pub fn traits(&self, candidate: &Candidate) -> Traits {

@@ -28,6 +28,9 @@ const LEAST_EXPLAINED: f32 = 0.3;
 const REPEATS_EXPECTED: f32 = 0.1;
 const STANDS_ALONE: f32 = 20.0;
 
+/// No fitted task has more different examples. Far beyond that, a repeat would come to be worth something.
+const MOST_VARIETY: f32 = 100.0;
+
 /// The worth of everything that a rule can cover, and the price of each candidate.
 pub struct Score<'a> {
     pub evidence: &'a Evidence,
@@ -96,11 +99,7 @@ impl<'a> Score<'a> {
             return vec![(Trait::Misfiled, (2.0 / evidence.tolerance.max(2) as f32).powf(0.8))];
         }
         let flukes = evidence.flukes * whether(!evidence.is_copy(example));
-        vec![
-            (Trait::Explained, 1.0),
-            (Trait::ExplainedAmongFlukes, flukes),
-            (Trait::ExplainedAmongMany, doublings(evidence.variety)),
-        ]
+        vec![(Trait::Explained, 1.0), (Trait::ExplainedAmongFlukes, flukes), (Trait::ExplainedAmongMany, self.many())]
     }
 
     fn repeat_traits(&self, example: u32) -> Traits {
@@ -111,8 +110,12 @@ impl<'a> Score<'a> {
         vec![
             (Trait::Repeat, share),
             (Trait::RepeatInCopy, share * whether(self.evidence.is_copy(example))),
-            (Trait::RepeatAmongMany, share * doublings(self.evidence.variety)),
+            (Trait::RepeatAmongMany, share * self.many()),
         ]
+    }
+
+    fn many(&self) -> f32 {
+        doublings(self.evidence.variety.min(MOST_VARIETY))
     }
 
     fn share_of_repeats(&self) -> f32 {

@@ -1,4 +1,4 @@
-//! What the score counts, and the weight of each, in bits. The numbers are written by the [fit](super::super::fit).
+//! What the score counts, and the weight of each, in bits. The numbers are written by `search::fit`.
 
 use std::ops::Index;
 
@@ -82,16 +82,14 @@ traits! {
     SomeElementIsNot = -2.94,
     /// A key among the parts of a container, or among all instances.
     OwnKey = 3.04,
-    /// A key of the whole model that is not a string.
+    /// A key on a model's root that is not a string.
     GlobalPlainKey = 2.17,
-
     /// A comparison of a size or sum, or of another value, with an attribute whose name says that it is the greater.
     TotalWithinLimit = 5.16,
     ValueWithinLimit = 2.62,
     /// Any other comparison of two quantities, whose names are alike or not.
     LikeQuantities = 1.37,
     UnlikeQuantities = -0.49,
-
     StrictOrder = -1.20,
 
     // A rule that is a single test
