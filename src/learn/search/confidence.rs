@@ -87,7 +87,8 @@ struct Alternative {
 }
 
 fn threshold(choice: &Choice, rule: usize, habits: usize) -> f32 {
-    let may_be_habit = habits >= MANY_HABITS && !choice.score.candidates[rule].record.is_witnessed();
+    let has_witness = choice.score.candidates[rule].record.is_witnessed() || choice.score.is_other_half(rule);
+    let may_be_habit = habits >= MANY_HABITS && !has_witness;
     let few = (FEW_EXAMPLES / choice.score.evidence.variety).min(1.0).powi(2);
     THRESHOLD + CAUTION * if may_be_habit { 1.0 } else { few }
 }

@@ -82,6 +82,11 @@ impl<'a> Score<'a> {
         score
     }
 
+    /// Whether a person would write the rule as one with a witnessed rule.
+    pub fn is_other_half(&self, rule: usize) -> bool {
+        self.company_traits[rule].contains(&(Trait::OtherHalf, 1.0))
+    }
+
     fn weigh_examples(&mut self) {
         let examples = 0..self.evidence.families.len() as u32;
         let worth = |example: u32| {
