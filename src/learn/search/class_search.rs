@@ -146,7 +146,7 @@ fn record(sample: &Sample, rows: &Rows, clause: &Found, fails: &FixedBitSet) -> 
     record.exceptions.dedup();
     // People make about one near-copy for each rule, so to explain several promises little more than to explain one.
     let credit = |(index, rejection): (usize, &Rejection)| {
-        let is_further_copy = index > 0 && sample.families[rejection.example as usize].size > 1;
+        let is_further_copy = index > 0 && sample.families[rejection.example as usize].has_copies();
         (if is_further_copy { 0.2 } else { 1.0 }) / rejection.culprits.min(3) as f32
     };
     let explained: f32 = record.rejects.iter().enumerate().map(credit).sum();

@@ -107,36 +107,32 @@ fn weigh_one(choice: &Choice, rule: usize, habits: usize) -> Verdict {
     let verdict = |chosen: usize| {
         let differs = |&other: &usize| !implies(&without, &[other], chosen) || !implies(&without, &[chosen], other);
         let rivals = likely(RIVAL_SHARE).filter(differs).take(MOST_RIVALS);
+        let confidence = support(chosen);
         Verdict {
             rule: chosen,
-            confidence: support(chosen),
-            is_sure: support(chosen) >= threshold,
+            confidence,
+            is_sure: confidence >= threshold,
             rivals: rivals.map(|other| (other, support(other))).collect(),
         }
     };
-    let worth = |verdict: &Verdict| {
+    let worth = |chosen: usize, confidence: f32| {
         let is_same = |other: &&Alternative| {
-            implies(&without, &other.rules, verdict.rule)
-                && other.rules.iter().all(|&stronger| implies(&without, &[verdict.rule], stronger))
+            implies(&without, &other.rules, chosen)
+                && other.rules.iter().all(|&stronger| implies(&without, &[chosen], stronger))
         };
-        let exact: f32 = alternatives.iter().filter(is_same).map(|other| other.share).sum();
-        let exact = exact.min(verdict.confidence);
-        exact + PARTIAL * (verdict.confidence - exact) + MISTAKEN * (1.0 - verdict.confidence)
-            - DEAR * choice.score.candidates[verdict.rule].cost
+        let exact = alternatives.iter().filter(is_same).map(|other| other.share).sum::<f32>().min(confidence);
+        exact + PARTIAL * (confidence - exact) + MISTAKEN * (1.0 - confidence)
+            - DEAR * choice.score.candidates[chosen].cost
     };
     let is_plainer = |&other: &usize| {
         choice.score.candidates[other].cost < choice.score.candidates[rule].cost && implies(&without, &[other], rule)
     };
-    let sure = std::iter::once(rule)
-        .chain(likely(0.02))
-        .chain(likely(0.0).filter(is_plainer))
-        .map(verdict)
-        .filter(|verdict| verdict.is_sure);
-    let worths = sure.map(|verdict| (worth(&verdict), verdict));
+    let options = std::iter::once(rule).chain(likely(0.02)).chain(likely(0.0).filter(is_plainer));
+    let sure = options.map(|option| (option, support(option))).filter(|&(_, confidence)| confidence >= threshold);
+    let worths = sure.map(|(option, confidence)| (worth(option, confidence), option));
     // Of those that are worth the same, the likeliest.
-    worths
-        .reduce(|best, next| if next.0 > best.0 + 0.01 { next } else { best })
-        .map_or_else(|| verdict(rule), |best| best.1)
+    let best = worths.reduce(|best, next| if next.0 > best.0 + 0.01 { next } else { best });
+    verdict(best.map_or(rule, |best| best.1))
 }
 
 /// The likeliest first. What their shares leave of 1 is the chance that nothing known takes the rule's place.

@@ -47,10 +47,18 @@ pub struct Family {
 }
 
 impl Family {
+    pub fn has_copies(&self) -> bool {
+        self.size > 1
+    }
+
     /// Whether it is a set of invalid examples that were cut from one valid model, which is not among them.
     pub fn hides_source(&self) -> bool {
         self.valid == 0 && self.size >= 4
     }
+}
+
+fn share_of_copies(families: &[Family]) -> f32 {
+    families.iter().filter(|family| family.has_copies()).count() as f32 / families.len().max(1) as f32
 }
 
 /// What a probed model stands for.
@@ -99,8 +107,7 @@ impl<'a> Sample<'a> {
 
     /// Whether most invalid examples are near-copies, and so were broken on purpose.
     pub fn is_deliberate(&self) -> bool {
-        let invalid = &self.families[self.valid..];
-        2 * invalid.iter().filter(|family| family.size > 1).count() > invalid.len()
+        share_of_copies(&self.families[self.valid..]) > 0.5
     }
 
     pub fn objects(&self) -> usize {
@@ -176,7 +183,7 @@ impl Evidence {
 
     /// Whether the example is a near-copy of another.
     pub fn is_copy(&self, example: u32) -> bool {
-        self.families[example as usize].size > 1
+        self.families[example as usize].has_copies()
     }
 
     /// The family of each invalid example.
@@ -186,7 +193,7 @@ impl Evidence {
 
     /// The share of the invalid examples that are near-copies of another example.
     pub fn share_of_copies(&self) -> f32 {
-        self.invalid().iter().filter(|family| family.size > 1).count() as f32 / self.invalid().len().max(1) as f32
+        share_of_copies(self.invalid())
     }
 
     /// How many of these probes each candidate rejects.

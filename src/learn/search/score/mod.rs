@@ -76,7 +76,8 @@ impl<'a> Score<'a> {
             score.expects_repeats = true;
         }
         score.weigh_examples();
-        let company = Company::new(vocabulary, select::greedy(&score).rules.iter().map(|&rule| &candidates[rule]));
+        let first_sight = select::greedy(&score);
+        let company = Company::new(vocabulary, &first_sight);
         score.company_traits = candidates.iter().map(|candidate| company.traits(candidate)).collect();
         score.prices.iter_mut().zip(&score.company_traits).for_each(|(price, traits)| *price -= weights.total(traits));
         score
